@@ -1,0 +1,11 @@
+# simctl's build. `make help` lists the targets.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+.DELETE_ON_ERROR:
+.DEFAULT_GOAL := all
+
+include mk/flags.mk
+include mk/program.mk
+include mk/test.mk

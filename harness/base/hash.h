@@ -1,0 +1,11 @@
+/* XXH3, at the best speed that this build can reach. */
+#ifndef BASE_HASH_H
+#define BASE_HASH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+uint64_t hash_bytes(const void *data, size_t size);
+uint64_t hash_bytes_seeded(const void *data, size_t size, uint64_t seed);
+
+#endif

@@ -1,0 +1,44 @@
+/* Layouts and source lines from DWARF. It reads files only, and never runs their code. */
+#ifndef DEBUGINFO_DEBUGINFO_H
+#define DEBUGINFO_DEBUGINFO_H
+
+#include "state/layout.h"
+
+struct debuginfo;
+
+/* Opens an ELF file of any architecture: a module, a program or an object file. One with no debug
+ * info opens too. Returns NULL on failure. */
+struct debuginfo *debuginfo_open(const char *path, struct problem *problem);
+void debuginfo_close(struct debuginfo *info);
+
+bool debuginfo_has_dwarf(const struct debuginfo *info);
+
+/* The compiler, with its flags where it noted them; "" if not known. */
+const char *debuginfo_compiler(struct debuginfo *info);
+
+/* The layout of a type, named as in source: "struct game", "game_t", "class World", "ns::World".
+ * `size` is what the game says it is, which picks among types of one name, or 0 for any. A type
+ * that is missing, or has another size, is VERDICT_UNUSABLE. On failure nothing needs freeing. */
+bool debuginfo_layout(struct debuginfo *info, const char *type_name, size_t size,
+                      struct layout *layout, struct problem *problem);
+
+/* A point in the source. What is not known is "" or 0. */
+struct frame {
+    char function[160];
+    char file[256];
+    uint32_t line;
+    char module[64]; /* the file's name, without its folder */
+    uint64_t offset; /* in the module */
+};
+
+/* Names an address, given as the file's own virtual address. Inlined calls are frames of their own,
+ * innermost first. Returns how many it wrote: at least 1, if capacity is. */
+size_t debuginfo_frames(struct debuginfo *info, uint64_t address, struct frame *frames,
+                        size_t capacity);
+
+/* Names the code addresses of a process that may be gone, from the text of its /proc/PID/maps.
+ * Addresses are looked up as given: pass a return address less one. */
+size_t debuginfo_backtrace(const char *maps, const uint64_t *addresses, size_t count,
+                           struct frame *frames, size_t capacity);
+
+#endif

@@ -1,0 +1,33 @@
+/* simctl.json: where a project's games and their content are. */
+#ifndef RUN_PROJECT_H
+#define RUN_PROJECT_H
+
+#include <stddef.h>
+
+#include "base/problem.h"
+
+/* Paths are ready to open. */
+struct project_game {
+    char *name;
+    char *sim;      /* as --sim takes it; NULL for a built-in game or core of this name */
+    char **content; /* files, and folders to search */
+    size_t content_count;
+};
+
+/* Zeroed, it is the lack of a project. */
+struct project {
+    char *file;
+    struct project_game *games;
+    size_t game_count;
+};
+
+/* Reads the simctl.json in the working folder, or the nearest above it. Finding none is success. A
+ * fault in it is VERDICT_UNUSABLE. On failure nothing needs freeing. */
+bool project_find(struct project *project, struct problem *problem);
+
+/* NULL if it has no game of that name. */
+const struct project_game *project_game(const struct project *project, const char *name);
+
+void project_free(struct project *project);
+
+#endif

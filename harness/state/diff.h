@@ -1,0 +1,38 @@
+/* What differs between two states, matched by name, whatever their layouts. */
+#ifndef STATE_DIFF_H
+#define STATE_DIFF_H
+
+#include "state/path.h"
+#include "state/value.h"
+
+/* A state at rest: its bytes, and what they mean. */
+struct view {
+    const struct layout *layout;
+    const uint8_t *bytes;
+};
+
+struct difference {
+    char path[PATH_SIZE];
+    struct value values[2];
+};
+
+typedef void difference_visit(void *context, const struct difference *difference);
+
+/* Visits each value that differs. With `shared_only`, a field that one side lacks is passed over;
+ * otherwise it is one difference, with VALUE_MISSING on that side. */
+void diff_views(struct view a, struct view b, bool shared_only, difference_visit *visit,
+                void *context);
+
+enum { DIFFERENCES_KEPT = 64 };
+
+/* The first few differences, and how many there were. */
+struct differences {
+    uint64_t total;
+    uint32_t count;
+    struct difference items[DIFFERENCES_KEPT];
+};
+
+/* A difference_visit whose context is a struct differences. */
+void differences_add(void *differences, const struct difference *difference);
+
+#endif

@@ -1,0 +1,59 @@
+/* Takes out of a flat struct all that may differ between two equal states.
+ *
+ * A *portable* state has no addresses: each pointer holds one of the numbers below. Its *image*,
+ * which is what gets hashed, also has zeros for padding and ignored fields, and one NaN for all.
+ */
+#ifndef STATE_FLAT_H
+#define STATE_FLAT_H
+
+#include "state/layout.h"
+
+enum {
+    POINTER_NULL,
+    POINTER_OUTSIDE,
+    POINTER_INSIDE /* plus the offset that it points to */
+};
+
+/* The work that one layout needs, found once. */
+struct flat {
+    uint32_t size;
+    bool big_endian;
+    uint8_t *mask;          /* the bits that are hashed; NULL if all are */
+    struct buffer floats;   /* of struct flat_run */
+    struct buffer pointers; /* of struct flat_run */
+    bool has_values;        /* something besides pointers is hashed */
+    bool has_union_pointer; /* an address may be hashed, as a union's bytes */
+};
+
+/* Scalars of one field, evenly spaced. */
+struct flat_run {
+    uint32_t field, size;
+    uint32_t offset, count, stride;
+};
+
+/* `ignore` is a comma-separated list of patterns; one that names nothing is VERDICT_UNUSABLE. */
+bool flat_init(struct flat *flat, const struct layout *layout, const char *ignore,
+               struct problem *problem);
+void flat_free(struct flat *flat);
+
+/* Is the struct always its own image? */
+bool flat_is_plain(const struct flat *flat);
+
+/* Is any bit of this field hashed? */
+bool flat_covers(const struct flat *flat, const struct layout *layout, uint32_t field,
+                 uint32_t offset);
+
+/* Makes `copy`, a copy of this machine's `state`, portable. Returns false if a pointer leads
+ * outside the state, so that the copy cannot be loaded in another process. */
+bool flat_detach(const struct flat *flat, const void *state, uint8_t *copy);
+
+/* Turns a portable state, copied to where it will live, back into a live one. */
+void flat_attach(const struct flat *flat, void *state);
+
+/* After a live state was copied from `old_address`, moves its pointers into itself along. */
+void flat_relocate(const struct flat *flat, void *state, uintptr_t old_address);
+
+/* Makes a portable state's image. `image` may be `portable`. */
+void flat_image(const struct flat *flat, const uint8_t *portable, uint8_t *image);
+
+#endif

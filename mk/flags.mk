@@ -1,0 +1,39 @@
+# How everything is compiled.
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+INCLUDES := -Iharness -Iharness/include -Isim -I. -isystem /usr/include/libretro-common
+DEFINES := -D_GNU_SOURCE
+LIBRARIES := -ldw -lelf -lcjson -lxxhash -lz -ldl -lm
+
+# On x86, xxHash's own dispatcher picks the widest vectors at run time.
+ifeq ($(shell printf '\043include <xxh_x86dispatch.h>\nint main(void) { return !XXH3_64bits("", 0); }' \
+	| $(CC) -x c - -lxxhash -o /dev/null 2>/dev/null && echo yes),yes)
+DEFINES += -DSIMCTL_XXH_DISPATCH
+endif
+
+STANDARD := -std=c11
+COMPILE = $(CC) $(STANDARD) $(INCLUDES) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(OWN_FLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+
+# $(call stamp,FILE,VARIABLE) keeps a variable's text in a file that changes only when the text
+# does, so that new flags, or a source file that is gone, rebuild what they should.
+define stamp
+ifneq ($$(file <$1),$$($2))
+$$(shell mkdir -p $(dir $1))
+$$(file >$1,$$($2))
+endif
+$1:
+	@mkdir -p $$(@D) && touch $$@
+endef
+
+SETTINGS := $(strip $(COMPILE) $(LINK) $(WERROR))
+$(eval $(call stamp,$(BUILD)/settings,SETTINGS))
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/settings $(wildcard mk/*.mk)
+	@mkdir -p $(@D)
+	@echo "  CC    $<"
+	@$(COMPILE) $(if $(filter tests/%,$<),-Wall,$(WARNINGS) $(WERROR)) -c $< -o $@
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,69 @@
+/* What the tests share. Each test is a process of its own, and works in a scratch folder. */
+#ifndef SUPPORT_SUPPORT_H
+#define SUPPORT_SUPPORT_H
+
+#include <cjson/cJSON.h>
+#include <criterion/criterion.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/problem.h"
+
+/* Declares a suite whose tests each start in an empty folder, which is removed afterwards. */
+#define SUITE(name) TestSuite(name, .init = scratch_enter, .fini = scratch_leave, .timeout = 240)
+
+void scratch_enter(void);
+void scratch_leave(void);
+
+/* Everything that these functions return lives until the test ends. */
+const char *format(const char *pattern, ...) PRINTF_LIKE(1);
+
+/* A file of the repository, and a file in the build folder. */
+const char *in_repo(const char *path);
+const char *in_build(const char *path);
+
+void write_file(const char *path, const void *data, size_t size);
+void write_text(const char *path, const char *text);
+struct buffer read_file(const char *path); /* with a NUL after it */
+bool same_files(const char *a, const char *b);
+
+struct outcome {
+    int status; /* the exit code, or 128 plus the signal */
+    const char *out, *err;
+    const cJSON *json; /* stdout, from simctl() */
+    long peak_memory_kb;
+};
+
+/* Runs a shell command, in which `simctl` is the program under test. */
+struct outcome shell(const char *pattern, ...) PRINTF_LIKE(1);
+
+/* Runs `simctl ARGUMENTS --json`, and asserts that stdout is exactly one object, whose verdict
+ * agrees with the exit code. */
+struct outcome simctl(const char *pattern, ...) PRINTF_LIKE(1);
+
+/* A member of the JSON by a path such as "fields.0.path", as text: a string as it is, anything else
+ * as JSON, and "(none)" if it is not there. */
+const char *member(struct outcome outcome, const char *path);
+
+#define assert_verdict(outcome, verdict)                                                     \
+    do {                                                                                     \
+        struct outcome seen_ = (outcome);                                                    \
+        cr_assert_str_eq(member(seen_, "verdict"), verdict, "wanted %s, got: %s%s", verdict, \
+                         seen_.out, seen_.err);                                              \
+    } while (0)
+
+#define assert_member(outcome, path, text)                                             \
+    cr_assert_str_eq(member(outcome, path), text, "wanted %s = %s in: %s", path, text, \
+                     (outcome).out)
+
+#define assert_contains(text, part) \
+    cr_assert(strstr(text, part), "wanted \"%s\" in: %s", part, text)
+
+/* Builds a module from a C or C++ file of the repository ("tests/zoo/blip.c") and returns its path.
+ * Builds are cached in the build folder. build_game uses gcc or g++. */
+const char *build_game(const char *source, const char *flags);
+const char *build_game_with(const char *compiler, const char *source, const char *flags);
+
+#endif
