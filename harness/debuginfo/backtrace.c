@@ -1,0 +1,99 @@
+/* From a process's addresses to the files that it had mapped. */
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "debuginfo/file.h"
+
+struct location {
+    char path[PATH_MAX]; /* or a name such as "[vdso]", or "" */
+    uint64_t file_offset;
+};
+
+struct opened {
+    char path[PATH_MAX];
+    struct debuginfo *info; /* NULL if it cannot be read */
+};
+
+static const char *next_column(const char *text)
+{
+    text += strcspn(text, " \n");
+    return text + strspn(text, " ");
+}
+
+/* A line is "start-end permissions offset device inode path". */
+static bool locate(const char *maps, uint64_t address, struct location *location)
+{
+    for (const char *line = maps; *line; line += strspn(line, "\n")) {
+        const char *column = line;
+        line += strcspn(line, "\n");
+        char *dash = NULL;
+        uint64_t start = strtoull(column, &dash, 16);
+        if (*dash != '-' || address < start || address >= strtoull(dash + 1, NULL, 16)) continue;
+        column = next_column(next_column(column));
+        location->file_offset = strtoull(column, NULL, 16) + (address - start);
+        column = next_column(next_column(next_column(column)));
+        location->path[0] = '\0';
+        text_append(location->path, sizeof location->path, "%.*s", (int)(line - column), column);
+        return location->path[0] != '\0';
+    }
+    return false;
+}
+
+static bool virtual_address(Elf *elf, uint64_t file_offset, uint64_t *address)
+{
+    size_t count = 0;
+    if (elf_getphdrnum(elf, &count) != 0) return false;
+    for (size_t i = 0; i < count; i++) {
+        GElf_Phdr segment;
+        if (!gelf_getphdr(elf, (int)i, &segment) || segment.p_type != PT_LOAD) continue;
+        if (file_offset < segment.p_offset || file_offset - segment.p_offset >= segment.p_filesz)
+            continue;
+        *address = file_offset - segment.p_offset + segment.p_vaddr;
+        return true;
+    }
+    return false;
+}
+
+/* Opens each file once, since a stack goes back and forth between a few. */
+static struct debuginfo *open_once(struct buffer *files, const char *path)
+{
+    struct opened *opened = BUFFER_ITEMS(*files, struct opened);
+    for (size_t i = 0; i < BUFFER_COUNT(*files, struct opened); i++)
+        if (strcmp(opened[i].path, path) == 0) return opened[i].info;
+    opened = buffer_extend(files, sizeof *opened);
+    if (!opened) return NULL;
+    struct problem ignored;
+    text_copy(opened->path, sizeof opened->path, path);
+    opened->info = path[0] == '/' ? debuginfo_open(path, &ignored) : NULL;
+    return opened->info;
+}
+
+static size_t name_address(struct buffer *files, const char *maps, uint64_t address,
+                           struct frame *frames, size_t capacity)
+{
+    struct location location;
+    frames[0] = (struct frame){.offset = address};
+    if (!locate(maps, address, &location)) return 1;
+    struct debuginfo *info = open_once(files, location.path);
+    if (info && virtual_address(info->elf, location.file_offset, &address))
+        return debuginfo_frames(info, address, frames, capacity);
+    const char *slash = strrchr(location.path, '/');
+    text_copy(frames[0].module, sizeof frames[0].module, slash ? slash + 1 : location.path);
+    frames[0].offset = location.file_offset;
+    return 1;
+}
+
+size_t debuginfo_backtrace(const char *maps, const uint64_t *addresses, size_t count,
+                           struct frame *frames, size_t capacity)
+{
+    struct buffer files = {0};
+    size_t written = 0;
+    for (size_t i = 0; i < count && written < capacity; i++)
+        written += name_address(&files, maps, addresses[i], frames + written, capacity - written);
+    for (size_t i = 0; i < BUFFER_COUNT(files, struct opened); i++)
+        debuginfo_close(BUFFER_ITEMS(files, struct opened)[i].info);
+    buffer_free(&files);
+    return written;
+}
