@@ -30,4 +30,8 @@ const struct project_game *project_game(const struct project *project, const cha
 
 void project_free(struct project *project);
 
+/* A "sim" as written inside `file`, made ready for --sim: a path becomes relative to the file, and
+ * a name stays as it is. The result is on the heap, or NULL when out of memory. */
+char *project_sim_beside(const char *file, const char *sim);
+
 #endif
