@@ -3,7 +3,7 @@
 #include "creatures.h"
 
 enum {
-    REACTION_TICKS = 10, /* it holds its input this long, as a person does */
+    REACTION_TICKS = 11, /* it holds its input this long, as a person does */
     SIGHT_RANGE = CENTITILES(800),
     DANGER_RANGE = CENTITILES(350), /* nearer than this, a creature comes before work */
     RETREAT_RANGE = CENTITILES(180),

@@ -4,7 +4,9 @@
 
 void fx_clear(struct fx *fx)
 {
-    memset(fx->events, 0, fx->count * sizeof fx->events[0]);
+    /* No hash vouches for the count, so it is not trusted. */
+    uint32_t used = fx->count < MAX_FX ? fx->count : MAX_FX;
+    memset(fx->events, 0, used * sizeof fx->events[0]);
     fx->count = 0;
 }
 

@@ -44,8 +44,10 @@ static inline struct grid_area grid_area_of(struct vec middle, struct vec reach)
  * could not predict. */
 static inline void grid_mark(struct slots *lines, struct grid_run run, struct slots added)
 {
-    lines[run.first] = slots_union(lines[run.first], added);
-    lines[run.last] = slots_union(lines[run.last], added);
+    struct slots first = slots_union(lines[run.first], added);
+    struct slots last = slots_union(lines[run.last], added);
+    lines[run.first] = first;
+    lines[run.last] = last;
     for (uint32_t i = run.first + 1; i < run.last; i++) lines[i] = slots_union(lines[i], added);
 }
 

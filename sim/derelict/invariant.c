@@ -138,7 +138,7 @@ static const char *check_supplies(const struct derelict *game, const struct worl
     return NULL;
 }
 
-/* Also finds bodies that were leaked, as these are the last owners to count. */
+/* Counts the owners of moving bodies, which finds a body that was leaked. */
 static const char *check_census(const struct derelict *game, const struct world *world)
 {
     uint32_t owners = game->creatures.pool.count + (uint32_t)world->rules.crates;
@@ -197,7 +197,7 @@ const char *derelict_invariant(const struct derelict *game, const struct world *
 {
     static const struct {
         rule_check *check;
-        uint32_t period; /* a power of two */
+        uint32_t period;
     } checks[] = {
         {check_movers, 1},    {check_marines, 1}, {check_shots, 1},
         {check_score, 1},     {check_census, 1},  {check_supplies, 1},

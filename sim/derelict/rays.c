@@ -43,6 +43,6 @@ bool rays_can_see(const struct bodies *bodies, const struct ship *ship, struct v
 {
     struct vec line = vec_sub(to, from);
     struct ray ray = {from, vec_resize(line, FIXED_ONE), vec_length(line)};
-    struct ray_filter filter = {.layers = OBSTACLE_LAYERS};
+    struct ray_filter filter = {.layers = SIGHT_LAYERS};
     return rays_cast(bodies, NULL, ship, &ray, &filter).distance == RAY_MISS;
 }

@@ -17,12 +17,12 @@ static const struct param params[] = {
     {RULE(cores), 3, 0, MAX_CORES, false},         {RULE(scientists), 3, 0, MAX_SCIENTISTS, false},
     {RULE(breaches), 6, 0, MAX_BREACHES, false},   {RULE(sentries), 4, 0, MAX_SENTRIES, false},
     {RULE(fences), 4, 0, MAX_FENCES, false},       {RULE(crates), 8, 0, MAX_CRATES, false},
-    {RULE(max_beasts), 20, 0, MAX_BEASTS, false},  {RULE(creeps), 36, 0, MAX_CREEPS, false},
+    {RULE(max_beasts), 28, 0, MAX_BEASTS, false},  {RULE(creeps), 38, 0, MAX_CREEPS, false},
     {RULE(marine_health), 100, 1, 10000, false},   {RULE(scientist_health), 80, 1, 10000, false},
     {RULE(beast_health), 120, 1, 10000, false},    {RULE(creep_health), 15, 1, 10000, false},
     {RULE(door_health), 150, 1, 10000, false},     {RULE(beast_damage), 15, 0, 10000, false},
     {RULE(creep_damage), 3, 0, 10000, false},      {RULE(fence_damage), 25, 0, 10000, false},
-    {RULE(sentry_ammo), 80, 0, 10000, false},      {RULE(beast_spawn_ticks), 300, 1, 100000, false},
+    {RULE(sentry_ammo), 80, 0, 10000, false},      {RULE(beast_spawn_ticks), 180, 1, 100000, false},
     {RULE(download_ticks), 900, 1, 100000, false}, {RULE(seal_ticks), 240, 1, 100000, false},
     {RULE(revive_ticks), 120, 1, 100000, false},   {RULE(round_ticks), 14400, 1, 10000000, false},
     {RULE(friendly_fire), 0, 0, 1, true},
@@ -143,7 +143,7 @@ bool rules_read(struct rules *rules, const char *json, char error[RULES_ERROR_SI
     for (size_t i = 0; i < PARAM_COUNT; i++) set_rule(rules, &params[i], params[i].standard);
 
     skip_space(&json);
-    if (*json == 0) return true;
+    if (*json == 0) return true; /* no params at all */
     if (!take(&json, "{")) return refuse_syntax(error);
     if (!take(&json, "}") && !take_members(&json, rules, error)) return false;
     skip_space(&json);
