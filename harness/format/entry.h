@@ -52,6 +52,9 @@ struct entry {
     uint32_t parent, type; /* paths are numbered from 1 as they come; parent 0 is the root */
     enum ending ending;
     char chunk_kind[4];
+    /* This tick is the last of its block. A writer cuts its own there too, so that a copy of a
+     * recording has the same bytes. */
+    bool ends_block;
 };
 
 /* "complete", "crashed"... */

@@ -55,6 +55,9 @@ bool header_set_text(struct header *header, enum header_text which, const char *
 const char *header_text_name(enum header_text which);
 const char *state_form_name(enum state_form form);
 
+/* Proves that a header is within the limits and agrees with itself, or says VERDICT_UNUSABLE. */
+bool header_validate(const struct header *header, struct problem *problem);
+
 bool header_copy(struct header *copy, const struct header *header);
 void header_free(struct header *header);
 

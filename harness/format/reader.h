@@ -20,6 +20,10 @@ const struct header *reader_header(const struct reader *reader);
  * VERDICT_UNUSABLE where it is intact but needs a newer simctl, a codec, or is past a limit. */
 const struct entry *reader_next(struct reader *reader, struct problem *problem);
 
+/* A keyframe or state comes with its size but no data, since few are ever looked at. This fills in
+ * the current entry's data, and does nothing for other kinds. */
+bool reader_unpack(struct reader *reader, struct problem *problem);
+
 /* What has been read so far, as stored, with the chunks' own headers. */
 struct reader_sizes {
     uint64_t total, inputs, hashes, sums, keyframes; /* keyframes includes full states */
