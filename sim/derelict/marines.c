@@ -57,6 +57,12 @@ static void steer(struct derelict *game, struct marine *marine)
     if (!vec_is_zero(aim)) marine->facing = vec_resize(aim, FIXED_ONE);
 }
 
+static void heal(const struct derelict *game, const struct rules *rules, struct marine *marine)
+{
+    if (marine->health == rules->marine_health || rules->heal_ticks == 0) return;
+    if (game->round.tick % rules->heal_ticks == 0) marine->health++;
+}
+
 static void fire(struct derelict *game, const struct world *world, struct marine *marine)
 {
     const struct gun *gun = &guns[marine->weapon];
@@ -94,6 +100,7 @@ void marine_update(struct derelict *game, const struct world *world, uint32_t se
     marine->held = *input;
     if (marine->status != MARINE_ACTIVE) return;
 
+    heal(game, &world->rules, marine);
     steer(game, marine);
     if (swaps) {
         marine->weapon = (enum weapon)((marine->weapon + 1) % MARINE_WEAPONS);

@@ -25,7 +25,7 @@ struct rules {
     int32_t marine_health, scientist_health, beast_health, creep_health, door_health;
     int32_t beast_damage, creep_damage, fence_damage;
     int32_t sentry_ammo;
-    int32_t beast_spawn_ticks, download_ticks, seal_ticks, revive_ticks, round_ticks;
+    int32_t beast_spawn_ticks, download_ticks, seal_ticks, revive_ticks, heal_ticks, round_ticks;
     int32_t friendly_fire; /* 0 or 1 */
 };
 

@@ -121,6 +121,15 @@ Test(derelict_play, one_press_swaps_one_weapon)
     cr_assert(game->shots.pool.count == 6 && game->shots.profile_pool.count == 1);
 }
 
+Test(derelict_play, a_wounded_marine_heals_up_to_full_health)
+{
+    marine_hurt(game, &game->marines[0], 5);
+    stage_run(stage, 3 * rules->heal_ticks);
+    cr_assert_eq(game->marines[0].health, rules->marine_health - 2);
+    stage_run(stage, 9 * rules->heal_ticks);
+    cr_assert_eq(game->marines[0].health, rules->marine_health);
+}
+
 Test(derelict_play, a_fallen_marine_is_revived_by_a_friend)
 {
     marine_hurt(game, &game->marines[1], 1000);
