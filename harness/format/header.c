@@ -65,10 +65,22 @@ static bool within_limits(const struct header *header, struct problem *problem)
     return true;
 }
 
+/* What layout_validate leaves open, but layout_decode would refuse. */
+static bool enumerator_names_fit(const struct layout *layout)
+{
+    const struct enumerator *enumerators = BUFFER_ITEMS(layout->enumerators, struct enumerator);
+    for (size_t i = 0; i < BUFFER_COUNT(layout->enumerators, struct enumerator); i++)
+        if (strlen(layout_name(layout, enumerators[i].name)) > MAX_NAME_SIZE) return false;
+    return true;
+}
+
 static bool layout_fits(const struct layout *layout, uint32_t size, const char *what,
                         struct problem *problem)
 {
     if (!layout_validate(layout, problem)) return false;
+    if (!enumerator_names_fit(layout))
+        return FAIL(problem, VERDICT_UNUSABLE, "a name in a layout is past the limit of %u bytes",
+                    MAX_NAME_SIZE);
     if (layout_count(layout) > 0 && layout_field(layout, 0)->size != size)
         return FAIL(problem, VERDICT_UNUSABLE, "the %s's layout is not as large as the %s", what,
                     what);

@@ -33,22 +33,9 @@ static void put_layout(struct buffer *out, uint32_t fact, const struct layout *l
     if (!out->failed) store_u32(out->data + start - 4, (uint32_t)(out->size - start));
 }
 
-/* What layout_validate leaves open, but layout_decode would refuse. */
-static bool enumerator_names_fit(const struct layout *layout)
-{
-    const struct enumerator *enumerators = BUFFER_ITEMS(layout->enumerators, struct enumerator);
-    for (size_t i = 0; i < BUFFER_COUNT(layout->enumerators, struct enumerator); i++)
-        if (strlen(layout_name(layout, enumerators[i].name)) > MAX_NAME_SIZE) return false;
-    return true;
-}
-
 bool header_encode(const struct header *header, struct buffer *out, struct problem *problem)
 {
     if (!header_validate(header, problem)) return false;
-    if (!enumerator_names_fit(&header->state_layout) ||
-        !enumerator_names_fit(&header->input_layout))
-        return FAIL(problem, VERDICT_UNUSABLE, "a name in a layout is past the limit of %u bytes",
-                    MAX_NAME_SIZE);
     uint64_t numbers[NUMBER_FACTS] = {
         [FACT_SEED] = header->seed,
         [FACT_PLAYERS] = header->players,

@@ -169,19 +169,12 @@ static bool has_sums(const struct order *order, const uint8_t *sums, struct prob
 
 static bool has_parts(const struct order *order, const struct entry *entry, struct problem *problem)
 {
-    switch (entry->kind) {
-    case ENTRY_START: return has_sums(order, entry->sums, problem);
-    case ENTRY_TICK:
+    if (entry->kind == ENTRY_START) return has_sums(order, entry->sums, problem);
+    if (entry->kind == ENTRY_TICK)
         return has_inputs(order, entry->inputs, problem) &&
                (!entry->hashed || has_sums(order, entry->sums, problem));
-    case ENTRY_CONTENT:
-    case ENTRY_KEYFRAME:
-    case ENTRY_STATE:
-    case ENTRY_UNKNOWN:
-        return entry->data || entry->size == 0 ||
-               FAIL(problem, VERDICT_UNUSABLE, "an entry has a size but no data");
-    default: return true;
-    }
+    return !entry_has_data(entry) || entry->data || entry->size == 0 ||
+           FAIL(problem, VERDICT_UNUSABLE, "an entry has a size but no data");
 }
 
 bool order_write(struct order *order, const struct entry *entry, struct problem *problem)

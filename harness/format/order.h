@@ -44,4 +44,18 @@ static inline const char *entry_text(const struct entry *entry)
     return entry->text ? entry->text : "";
 }
 
+static inline bool entry_has_data(const struct entry *entry)
+{
+    return entry->kind == ENTRY_CONTENT || entry->kind == ENTRY_KEYFRAME ||
+           entry->kind == ENTRY_STATE || entry->kind == ENTRY_UNKNOWN;
+}
+
+/* Readers and writers keep their first failure, and answer every later call with it. */
+static inline bool has_failed(const struct problem *failure, struct problem *problem)
+{
+    if (failure->verdict == VERDICT_PASS) return false;
+    *problem = *failure;
+    return true;
+}
+
 #endif

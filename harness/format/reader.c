@@ -24,7 +24,7 @@ struct reader {
     struct column_reader columns;
     struct buffer payload; /* of any chunk that is not part of a block */
     struct reader_sizes sizes;
-    struct problem failure; /* the first is the answer to every later call */
+    struct problem failure;
 };
 
 static bool damaged(const struct reader *reader, struct problem *problem)
@@ -236,10 +236,7 @@ static void give_up(struct reader *reader, struct problem *problem)
 
 const struct entry *reader_next(struct reader *reader, struct problem *problem)
 {
-    if (reader->failure.verdict != VERDICT_PASS) {
-        *problem = reader->failure;
-        return NULL;
-    }
+    if (has_failed(&reader->failure, problem)) return NULL;
     bool in_block = reader->block.next < reader->block.ticks;
     if (in_block ? next_tick(reader, problem)
                  : reader->order.stage == STAGE_ENDED || next_from_file(reader, problem))

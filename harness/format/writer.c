@@ -21,13 +21,6 @@ size_t writer_journal_size(void)
     return sizeof(struct journal);
 }
 
-static bool is_working(const struct writer *writer, struct problem *problem)
-{
-    if (writer->failure.verdict == VERDICT_PASS) return true;
-    *problem = writer->failure;
-    return false;
-}
-
 /* Ends a step that wrote, or failed to. */
 static bool settle(struct writer *writer, bool written, const struct problem *problem)
 {
@@ -172,7 +165,8 @@ static bool write_entry(struct writer *writer, const struct entry *entry, struct
 
 bool writer_put(struct writer *writer, const struct entry *entry, struct problem *problem)
 {
-    if (!is_working(writer, problem) || !order_write(&writer->progress.order, entry, problem))
+    if (has_failed(&writer->failure, problem) ||
+        !order_write(&writer->progress.order, entry, problem))
         return false;
     if (entry->kind == ENTRY_TICK) return hold_tick(writer, entry, problem);
     return settle(writer, write_entry(writer, entry, problem), problem);
@@ -187,14 +181,14 @@ bool writer_inputs(struct writer *writer, const simctl_input *inputs, struct pro
 
 bool writer_hash(struct writer *writer, uint64_t hash, const uint8_t *sums, struct problem *problem)
 {
-    return is_working(writer, problem) &&
+    return !has_failed(&writer->failure, problem) &&
            order_write_hash(&writer->progress.order, sums, problem) &&
            hold_hash(writer, hash, sums, false, problem);
 }
 
 bool writer_flush(struct writer *writer, struct problem *problem)
 {
-    return is_working(writer, problem) &&
+    return !has_failed(&writer->failure, problem) &&
            settle(writer, write_block(writer, false, problem), problem);
 }
 

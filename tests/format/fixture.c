@@ -139,6 +139,35 @@ struct recording *read_binary(const struct buffer *file, const struct codec *cod
     return recording;
 }
 
+struct buffer *write_jsonl(const struct recording *recording)
+{
+    struct buffer *file = new_buffer();
+    struct problem problem = {0};
+    struct jsonl_writer *writer = jsonl_writer_open(sink_into(file), &recording->header, &problem);
+    bool written = writer != NULL;
+    for (size_t i = 0; written && i < ENTRY_COUNT(recording); i++)
+        written = jsonl_writer_put(writer, &ENTRIES(recording)[i], &problem);
+    assert_ok(written, problem);
+    jsonl_writer_free(writer);
+    buffer_put_u8(file, 0);
+    file->size--;
+    return file;
+}
+
+struct recording *read_jsonl(const struct buffer *file)
+{
+    struct recording *recording = new_recording(0, 0);
+    struct jsonl_reader *reader = jsonl_reader_open(source_of(file), &recording->problem);
+    recording->opened = reader && header_copy(&recording->header, jsonl_reader_header(reader));
+    while (recording->opened && !recording->ended) {
+        const struct entry *entry = jsonl_reader_next(reader, &recording->problem);
+        if (!entry) break;
+        add_entry(recording, *entry);
+    }
+    jsonl_reader_free(reader);
+    return recording;
+}
+
 static bool same_memory(const void *a, const void *b, size_t size)
 {
     return size == 0 || (a && b ? memcmp(a, b, size) == 0 : a == b);

@@ -2,6 +2,7 @@
 #ifndef FORMAT_FIXTURE_H
 #define FORMAT_FIXTURE_H
 
+#include "format/jsonl.h"
 #include "format/reader.h"
 #include "format/writer.h"
 #include "support/support.h"
@@ -47,6 +48,10 @@ struct recording *plain_recording(uint32_t ticks);
 
 struct buffer *write_binary(const struct recording *recording, const struct codec *codec);
 struct recording *read_binary(const struct buffer *file, const struct codec *codec);
+
+/* The text is followed by a NUL. */
+struct buffer *write_jsonl(const struct recording *recording);
+struct recording *read_jsonl(const struct buffer *file);
 
 void assert_same_header(const struct header *a, const struct header *b);
 bool same_entry(const struct header *header, const struct entry *a, const struct entry *b);
