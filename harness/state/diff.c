@@ -1,5 +1,7 @@
 #include "state/diff.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -29,8 +31,11 @@ static struct value value_at(const struct comparison *comparison, int side,
     const struct field *field = field_at(comparison, side, place);
     const uint8_t *bytes = bytes_at(comparison, side, place);
     if (field->is_text) return value_of_text((const char *)bytes, field->size);
-    if (!field_is_scalar(field)) return value_of_text("present", strlen("present"));
-    return value_read(comparison->views[side].layout, field, bytes);
+    if (field_is_scalar(field)) return value_read(comparison->views[side].layout, field, bytes);
+    struct value value = {.kind = VALUE_TEXT, .text = "present"};
+    if (field->kind == FIELD_ARRAY)
+        snprintf(value.text, sizeof value.text, "%" PRIu32 " elements", field->count);
+    return value;
 }
 
 /* Either place may be NULL, for a side that lacks the field. */

@@ -19,10 +19,11 @@ struct flat {
     uint32_t size;
     bool big_endian;
     uint8_t *mask;          /* the bits that are hashed; NULL if all are */
+    bool *hashed;           /* for each field: is any of it, anywhere, in the mask? */
     struct buffer floats;   /* of struct flat_run */
     struct buffer pointers; /* of struct flat_run */
     bool has_values;        /* something besides pointers is hashed */
-    bool has_union_pointer; /* an address may be hashed, as a union's bytes */
+    uint32_t union_pointer; /* a hashed pointer that counts as a union's bytes, or 0 */
 };
 
 /* Scalars of one field, evenly spaced. */
@@ -38,10 +39,6 @@ void flat_free(struct flat *flat);
 
 /* Is the struct always its own image? */
 bool flat_is_plain(const struct flat *flat);
-
-/* Is any bit of this field hashed? */
-bool flat_covers(const struct flat *flat, const struct layout *layout, uint32_t field,
-                 uint32_t offset);
 
 /* Makes `copy`, a copy of this machine's `state`, portable. Returns false if a pointer leads
  * outside the state, so that the copy cannot be loaded in another process. */

@@ -27,6 +27,26 @@ struct place place_element(const struct layout *layout, const struct place *arra
     return place;
 }
 
+struct place place_of(const struct layout *layout, uint32_t field, uint32_t offset)
+{
+    struct place place = {0};
+    while (place.field != field) {
+        const struct field *parent = layout_field(layout, place.field);
+        uint32_t member = place.field + 1;
+        if (parent->kind != FIELD_ARRAY) {
+            while (layout_field(layout, member)->end <= field)
+                member = layout_field(layout, member)->end;
+            place = place_member(layout, &place, member);
+        } else if (offset == PLACE_ANYWHERE || field_stride(parent) == 0) {
+            text_append(place.path, sizeof place.path, "[*]");
+            place.field = member;
+        } else {
+            place = place_element(layout, &place, (offset - place.offset) / field_stride(parent));
+        }
+    }
+    return place;
+}
+
 struct selection {
     const struct layout *layout;
     place_visit *visit;

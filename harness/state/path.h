@@ -38,6 +38,10 @@ bool path_each_scalar(const struct layout *layout, const struct place *from, pla
 struct place place_member(const struct layout *layout, const struct place *parent, uint32_t member);
 struct place place_element(const struct layout *layout, const struct place *array, uint32_t index);
 
+/* The place of a field that starts at this offset. PLACE_ANYWHERE gives units[*].target. */
+#define PLACE_ANYWHERE UINT32_MAX
+struct place place_of(const struct layout *layout, uint32_t field, uint32_t offset);
+
 /* Copies the next pattern of a comma-separated list, without spaces around it, and moves past it.
  * Returns false at the end of the list. */
 bool path_list_next(const char **list, char pattern[PATH_SIZE]);

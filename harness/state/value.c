@@ -179,12 +179,28 @@ void float_store(const struct layout *layout, const struct field *field, uint8_t
     }
 }
 
-void float_unify_nan(bool big_endian, uint32_t size, uint8_t *bytes)
+static void unify_nan(bool big_endian, uint32_t size, uint8_t *bytes)
 {
-    /* In every size, a NaN's top byte has these bits set, and few numbers' do. */
-    if ((bytes[byte_at(big_endian, size, size - 1)] & 0x7c) != 0x7c) return;
-    if (isnan(decode_float(big_endian, size, bytes)))
+    if (size == 4 || size == 8) {
+        const struct layout order = {.big_endian = big_endian};
+        const struct field field = {.kind = FIELD_FLOAT, .size = size};
+        uint64_t infinity = size == 4 ? 0x7f800000u : 0x7ff0000000000000u;
+        uint64_t magnitude = scalar_load(&order, &field, bytes) & UINT64_MAX >> (65 - size * 8);
+        if (magnitude > infinity) scalar_store(&order, &field, bytes, infinity | infinity >> 1);
+    } else if (isnan(decode_float(big_endian, size, bytes))) {
         encode_float(big_endian, size, bytes, fabs((double)NAN));
+    }
+}
+
+void floats_unify_nans(bool big_endian, uint32_t size, uint8_t *bytes, size_t count, size_t stride)
+{
+    /* A NaN's top byte has these bits set, and few numbers' do. */
+    const uint8_t suspect = size == 2 ? 0x7c : 0x7f;
+    const uint32_t top = byte_at(big_endian, size, size - 1);
+    for (size_t i = 0; i < count; i++) {
+        uint8_t *real = bytes + i * stride;
+        if ((real[top] & suspect) == suspect) unify_nan(big_endian, size, real);
+    }
 }
 
 const char *enumerator_name(const struct layout *layout, const struct field *field, uint64_t bits)

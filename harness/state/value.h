@@ -38,8 +38,8 @@ double float_load(const struct layout *layout, const struct field *field, const 
 void float_store(const struct layout *layout, const struct field *field, uint8_t *bytes,
                  double real);
 
-/* If the float is a NaN, makes it the one NaN that is hashed: positive, quiet, with no payload. */
-void float_unify_nan(bool big_endian, uint32_t size, uint8_t *bytes);
+/* Makes each NaN in a run of floats the one that is hashed: positive, quiet, with no payload. */
+void floats_unify_nans(bool big_endian, uint32_t size, uint8_t *bytes, size_t count, size_t stride);
 
 /* NULL if no enumerator has that value, or that name. */
 const char *enumerator_name(const struct layout *layout, const struct field *field, uint64_t bits);

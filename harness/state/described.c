@@ -1,0 +1,369 @@
+#include "state/described.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/bytes.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "state/unordered.h"
+#include "state/value.h"
+
+struct described {
+    simctl_visitor visitor; /* first, so that the game's pointer to it is ours */
+    struct column root;
+    struct column *group;  /* the open group */
+    struct column **guess; /* where the guess at the next call's column is kept */
+    uint32_t depth;
+    uint32_t skipping; /* how deep we are within a group that is left out */
+    size_t size;
+    uint64_t tick;
+    bool leave_out_new, has_values;
+    const char *fault; /* what the game did wrong; every call is ignored from then on */
+
+    struct unordered unordered; /* holds calls back while an unordered group is open */
+    struct buffer columns;      /* of struct column *, as they became known */
+    struct buffer numbered;     /* of struct column *, by number less one */
+    struct buffer image;
+};
+
+static const char out_of_memory[] = "out of memory";
+
+uint32_t column_item_size(uint32_t type)
+{
+    static const uint8_t sizes[] = {1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 1};
+    if (type == COLUMN_GROUP || type == COLUMN_UNORDERED) return 8;
+    return type < sizeof sizes ? sizes[type] : 0;
+}
+
+static struct column *add_column(struct described *described, struct column *parent,
+                                 struct column **link, const char *name, uint32_t type)
+{
+    if (described_count(described) >= MAX_PATHS) {
+        described->fault = "reported over 65536 paths; put names that are data in an unordered group";
+        return NULL;
+    }
+    if (strlen(name) > MAX_NAME_SIZE) {
+        described->fault = "reported a name of over 1024 bytes";
+        return NULL;
+    }
+    struct column *column = calloc(1, sizeof *column);
+    char *copy = text_clone(name);
+    if (!column || !copy || !buffer_append(&described->columns, &column, sizeof(void *))) {
+        free(column);
+        free(copy);
+        described->fault = out_of_memory;
+        return NULL;
+    }
+    column->parent = parent;
+    column->sibling = *link;
+    column->name = copy;
+    column->type = type;
+    column->left_out = described->leave_out_new && parent->type != COLUMN_UNORDERED;
+    return *link = column;
+}
+
+static struct column *find_column(struct described *described, struct column *parent,
+                                  const char *name, uint32_t type)
+{
+    struct column **link = &parent->children;
+    for (; *link; link = &(*link)->sibling) {
+        int order = strcmp((*link)->name, name);
+        if (order == 0 && (*link)->type == type) return *link;
+        if (order > 0 || (order == 0 && (*link)->type > type)) break;
+    }
+    return add_column(described, parent, link, name, type);
+}
+
+/* Names are short, so this beats a call to strcmp. */
+static bool same_name(const char *a, const char *b)
+{
+    for (; *a == *b; a++, b++)
+        if (!*a) return true;
+    return false;
+}
+
+static struct column *next_column(struct described *described, const char *name, uint32_t type)
+{
+    struct column *column = *described->guess;
+    if (described->group->type == COLUMN_UNORDERED) name = "*";
+    if (column && column->type == type && same_name(column->name, name)) return column;
+    column = *described->guess = find_column(described, described->group, name, type);
+    if (column && !column->seen) {
+        column->seen = true;
+        column->first_seen = described->tick;
+    }
+    return column;
+}
+
+static void close_run(struct column *column)
+{
+    if (column->run.length == 0) return;
+    buffer_put_u32(&column->runs, column->run.owner);
+    buffer_put_u32(&column->runs, column->run.step);
+    buffer_put_u32(&column->runs, column->run.length);
+    buffer_put_u32(&column->runs, column->run.count);
+    column->run.length = 0;
+}
+
+/* Adds an entry under the parent's latest, and returns room for its values. */
+static uint8_t *add_entry(struct column *column, uint32_t count, size_t size)
+{
+    struct column_run *run = &column->run;
+    uint32_t owner = column->parent->entries - 1;
+    if (run->length == 1 && run->count == count && owner - run->owner <= 1)
+        run->step = owner - run->owner;
+    if (run->length == 0 || run->count != count || owner != run->owner + run->step * run->length) {
+        close_run(column);
+        *run = (struct column_run){.owner = owner, .count = count};
+    }
+    run->length++;
+    column->entries++;
+    return buffer_extend(&column->data, size);
+}
+
+static void copy_values(uint8_t *out, uint32_t type, const void *values, size_t count)
+{
+    uint32_t item_size = column_item_size(type);
+    size_t size = count * item_size;
+    if (host_is_big_endian()) {
+        for (size_t i = 0; i < size; i++) out[i] = ((const uint8_t *)values)[i ^ (item_size - 1)];
+    } else if (size == 4) {
+        memcpy(out, values, 4); /* the common size, inline */
+    } else if (size > 0) {
+        memcpy(out, values, size);
+    }
+    if (type == SIMCTL_F32 || type == SIMCTL_F64)
+        floats_unify_nans(false, item_size, out, count, item_size);
+}
+
+static void report(struct described *described, struct column *column, const char *name,
+                   const void *values, size_t count)
+{
+    size_t size = count * column_item_size(column->type);
+    described->size += size + 1;
+    if (count > MAX_STATE_SIZE || described->size > MAX_STATE_SIZE) {
+        described->fault = "reported over 512 MiB";
+        return;
+    }
+    uint8_t *room = NULL;
+    if (described->unordered.depth > 0 || column->type == COLUMN_UNORDERED)
+        room = unordered_add(&described->unordered, column, name, (uint32_t)count, size);
+    else
+        room = add_entry(column, (uint32_t)count, size);
+    if (room)
+        copy_values(room, column->type, values, count);
+    else
+        described->fault = out_of_memory;
+}
+
+static void enter_group(struct described *described, const char *name, uint32_t type, int64_t id)
+{
+    if (described->fault) return;
+    if (described->skipping > 0) {
+        described->skipping++;
+        return;
+    }
+    /* One level is kept for the values, and one for their elements. */
+    if (described->depth + 2 >= MAX_DEPTH) {
+        described->fault = "nested groups over 61 deep";
+        return;
+    }
+    struct column *column = next_column(described, name ? name : "", type);
+    if (!column) return;
+    if (column->left_out) {
+        described->guess = &column->next_after;
+        described->skipping = 1;
+        return;
+    }
+    report(described, column, name ? name : "", &id, 1);
+    described->depth++;
+    described->group = column;
+    described->guess = &column->next_inside;
+}
+
+static void enter(simctl_visitor *visitor, const char *name, int64_t id)
+{
+    enter_group((struct described *)visitor, name, COLUMN_GROUP, id);
+}
+
+static void enter_unordered(simctl_visitor *visitor, const char *name)
+{
+    enter_group((struct described *)visitor, name, COLUMN_UNORDERED, SIMCTL_NO_ID);
+}
+
+static void add_sorted(struct column *column, const char *key, uint32_t count, const uint8_t *data,
+                       size_t size)
+{
+    uint8_t *room = add_entry(column, count, size);
+    if (room) memcpy(room, data, size);
+    if (key) buffer_append(&column->keys, key, strlen(key) + 1);
+}
+
+static void leave(simctl_visitor *visitor)
+{
+    struct described *described = (struct described *)visitor;
+    if (described->fault) return;
+    if (described->skipping > 0) {
+        described->skipping--;
+    } else if (described->depth == 0) {
+        described->fault = "called leave with no group open";
+    } else {
+        if (described->unordered.depth > 0) unordered_leave(&described->unordered, add_sorted);
+        described->depth--;
+        described->guess = &described->group->next_after;
+        described->group = described->group->parent;
+    }
+}
+
+static void values(simctl_visitor *visitor, const char *name, uint32_t type, const void *values,
+                   size_t count)
+{
+    struct described *described = (struct described *)visitor;
+    if (described->fault || described->skipping > 0) return;
+    if (type > SIMCTL_TEXT) {
+        described->fault = "reported values of a type that does not exist";
+        return;
+    }
+    struct column *column = next_column(described, name ? name : "", type);
+    if (!column) return;
+    described->guess = &column->next_after;
+    if (!column->left_out) report(described, column, name ? name : "", values, count);
+}
+
+struct described *described_new(bool leave_out_new)
+{
+    struct described *described = calloc(1, sizeof *described);
+    if (!described) return NULL;
+    described->visitor = (simctl_visitor){enter, enter_unordered, leave, values};
+    described->root.type = COLUMN_GROUP;
+    described->root.entries = 1;
+    described->root.seen = true;
+    described->leave_out_new = leave_out_new;
+    return described;
+}
+
+void described_free(struct described *described)
+{
+    if (!described) return;
+    for (size_t i = 0; i < described_count(described); i++) {
+        struct column *column = described_column(described, i);
+        buffer_free(&column->runs);
+        buffer_free(&column->keys);
+        buffer_free(&column->data);
+        free(column->name);
+        free(column);
+    }
+    unordered_free(&described->unordered);
+    buffer_free(&described->columns);
+    buffer_free(&described->numbered);
+    buffer_free(&described->image);
+    free(described);
+}
+
+simctl_visitor *described_begin(struct described *described, uint64_t tick)
+{
+    for (size_t i = 0; i < described_count(described); i++) {
+        struct column *column = described_column(described, i);
+        column->entries = column->run.length = 0;
+        column->runs.size = column->keys.size = column->data.size = 0;
+    }
+    described->group = &described->root;
+    described->guess = &described->root.next_inside;
+    described->size = 0;
+    described->tick = tick;
+    return &described->visitor;
+}
+
+static void append_padded(struct buffer *image, const void *data, size_t size)
+{
+    buffer_append(image, data, size);
+    buffer_append_zeros(image, (4 - size % 4) % 4);
+}
+
+static void append_columns(struct described *described, struct column *parent, uint32_t depth)
+{
+    struct buffer *image = &described->image;
+    for (struct column *column = parent->children; column; column = column->sibling) {
+        if (column->entries == 0) continue;
+        close_run(column);
+        size_t name_size = strlen(column->name) + 1;
+        buffer_put_u32(image, depth);
+        buffer_put_u32(image, column->type);
+        buffer_put_u32(image, (uint32_t)name_size);
+        buffer_put_u32(image, (uint32_t)column->runs.size);
+        buffer_put_u32(image, (uint32_t)column->keys.size);
+        buffer_put_u32(image, (uint32_t)column->data.size);
+        append_padded(image, column->name, name_size);
+        append_padded(image, column->runs.data, column->runs.size);
+        append_padded(image, column->keys.data, column->keys.size);
+        append_padded(image, column->data.data, column->data.size);
+        if (column->runs.failed || column->keys.failed || column->data.failed) image->failed = true;
+        if (column->data.size > 0) described->has_values = true;
+        append_columns(described, column, depth + 1);
+    }
+}
+
+const struct buffer *described_end(struct described *described, struct problem *problem)
+{
+    if (!described->fault && described->depth + described->skipping > 0)
+        described->fault = "returned with a group still open";
+    if (!described->fault) {
+        described->image.size = 0;
+        buffer_reserve(&described->image, 0);
+        append_columns(described, &described->root, 0);
+        if (described->image.failed) described->fault = out_of_memory;
+    }
+    if (!described->fault) return &described->image;
+    if (described->fault == out_of_memory)
+        problem_set(problem, VERDICT_ERROR, "%s", out_of_memory);
+    else
+        problem_set(problem, VERDICT_UNUSABLE, "the game's describe %s", described->fault);
+    return NULL;
+}
+
+bool described_has_values(const struct described *described)
+{
+    return described->has_values;
+}
+
+const struct column *described_expect(struct described *described, uint32_t parent, uint32_t type,
+                                      const char *name, uint64_t tick, struct problem *problem)
+{
+    size_t count = BUFFER_COUNT(described->numbered, void *);
+    struct column *column = NULL;
+    if (parent <= count && column_item_size(type) > 0)
+        column = find_column(
+            described,
+            parent ? BUFFER_ITEMS(described->numbered, struct column *)[parent - 1] : &described->root,
+            name, type);
+    if (!column || column->number || !buffer_append(&described->numbered, &column, sizeof(void *))) {
+        problem_set(problem, VERDICT_UNUSABLE, "the recording's list of paths is malformed");
+        return NULL;
+    }
+    column->number = (uint32_t)count + 1;
+    column->first_recorded = tick;
+    column->left_out = false;
+    return column;
+}
+
+size_t described_count(const struct described *described)
+{
+    return BUFFER_COUNT(described->columns, void *);
+}
+
+struct column *described_column(const struct described *described, size_t index)
+{
+    return BUFFER_ITEMS(described->columns, struct column *)[index];
+}
+
+void column_path(const struct column *column, char *path, size_t capacity)
+{
+    *path = '\0';
+    if (!column->parent) return;
+    const struct column *parent = column->parent;
+    column_path(parent, path, capacity);
+    bool has_id = parent->data.size >= 8 && (int64_t)load_u64(parent->data.data) != SIMCTL_NO_ID;
+    text_append(path, capacity, "%s%s%s", has_id ? "[*]" : "", parent->parent ? "." : "",
+                column->name);
+}

@@ -1,0 +1,238 @@
+#include "state/flat.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "state/path.h"
+#include "state/value.h"
+
+struct masking {
+    const struct layout *layout;
+    uint8_t *mask;
+};
+
+/* An array of scalars with no gaps, which can be treated as one long scalar. */
+static bool is_dense(const struct field *field)
+{
+    return field->kind == FIELD_ARRAY && field_is_scalar(field + 1) &&
+           field[1].size == field_stride(field);
+}
+
+static void mask_field(const struct layout *layout, uint32_t index, uint8_t *mask)
+{
+    const struct field *field = layout_field(layout, index);
+    if (field->bit_size) {
+        scalar_store(layout, field, mask, UINT64_MAX);
+    } else if (field_is_scalar(field) || is_dense(field)) {
+        memset(mask, 0xff, field->size);
+    } else if (field->kind == FIELD_ARRAY) {
+        for (uint32_t i = 0; i < field->count; i++)
+            mask_field(layout, index + 1, mask + i * field_stride(field));
+    } else {
+        FOR_EACH_MEMBER (member, layout, index)
+            mask_field(layout, member, mask + layout_field(layout, member)->offset);
+    }
+}
+
+static bool unmask_place(void *context, const struct place *place)
+{
+    const struct masking *masking = context;
+    const struct field *field = layout_field(masking->layout, place->field);
+    if (field->bit_size)
+        scalar_store(masking->layout, field, masking->mask + place->offset, 0);
+    else
+        memset(masking->mask + place->offset, 0, field->size);
+    return true;
+}
+
+static bool all_bytes_are(const uint8_t *bytes, size_t size, uint8_t value)
+{
+    return size == 0 || (bytes[0] == value && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+static void find_hashed(struct flat *flat, const struct layout *layout, uint32_t index,
+                        const uint8_t *mask, bool in_union)
+{
+    const struct field *field = layout_field(layout, index);
+    if (field->bit_size ? scalar_load(layout, field, mask) == 0
+                        : all_bytes_are(mask, field->size, 0))
+        return;
+    flat->hashed[index] = true;
+    if (field->kind == FIELD_POINTER) {
+        if (in_union) flat->union_pointer = index;
+    } else if (field_is_scalar(field)) {
+        flat->has_values = true;
+    } else if (field->kind == FIELD_ARRAY) {
+        for (uint32_t i = 0; i < field->count; i++) {
+            find_hashed(flat, layout, index + 1, mask + i * field_stride(field), in_union);
+            if (is_dense(field) && flat->hashed[index + 1]) break;
+        }
+    } else {
+        FOR_EACH_MEMBER (member, layout, index)
+            find_hashed(flat, layout, member, mask + layout_field(layout, member)->offset,
+                        in_union || field->kind == FIELD_UNION);
+    }
+}
+
+static bool needs_runs(const struct layout *layout, uint32_t index)
+{
+    for (uint32_t i = index; i < layout_field(layout, index)->end; i++) {
+        uint8_t kind = layout_field(layout, i)->kind;
+        if (kind == FIELD_FLOAT || kind == FIELD_POINTER) return true;
+    }
+    return false;
+}
+
+static void find_runs(struct flat *flat, const struct layout *layout, struct flat_run run);
+
+/* A run of arrays is a grid, which is cut into runs along its longer side. */
+static void find_element_runs(struct flat *flat, const struct layout *layout, struct flat_run arrays)
+{
+    const struct field *field = layout_field(layout, arrays.field);
+    struct flat_run along = {arrays.field + 1, 0, arrays.offset, field->count, field_stride(field)};
+    struct flat_run across = arrays;
+    across.field++;
+    if (arrays.count > 1 && arrays.stride == field->size) {
+        along.count *= arrays.count;
+        across.count = 1;
+    }
+    struct flat_run run = along.count >= across.count ? along : across;
+    struct flat_run repeat = along.count >= across.count ? across : along;
+    for (uint32_t i = 0; i < repeat.count; i++, run.offset += repeat.stride)
+        find_runs(flat, layout, run);
+}
+
+static void find_runs(struct flat *flat, const struct layout *layout, struct flat_run run)
+{
+    const struct field *field = layout_field(layout, run.field);
+    run.size = field->size;
+    if (field->kind == FIELD_POINTER) {
+        buffer_append(&flat->pointers, &run, sizeof run);
+    } else if (field->kind == FIELD_FLOAT) {
+        if (flat->hashed[run.field]) buffer_append(&flat->floats, &run, sizeof run);
+    } else if (field->kind == FIELD_ARRAY) {
+        if (needs_runs(layout, run.field)) find_element_runs(flat, layout, run);
+    } else if (field->kind == FIELD_STRUCT) {
+        FOR_EACH_MEMBER (member, layout, run.field) {
+            struct flat_run inner = run;
+            inner.field = member;
+            inner.offset += layout_field(layout, member)->offset;
+            find_runs(flat, layout, inner);
+        }
+    }
+}
+
+static bool build(struct flat *flat, const struct layout *layout, const char *ignore,
+                  struct problem *problem)
+{
+    flat->mask = calloc((size_t)flat->size + 1, 1);
+    flat->hashed = calloc(layout_count(layout), sizeof *flat->hashed);
+    if (!flat->mask || !flat->hashed) return FAIL_MEMORY(problem);
+    mask_field(layout, 0, flat->mask);
+    struct masking masking = {layout, flat->mask};
+    char pattern[PATH_SIZE];
+    while (ignore && path_list_next(&ignore, pattern)) {
+        if (path_select(layout, pattern, unmask_place, &masking) > 0) continue;
+        path_explain(layout, pattern, VERDICT_UNUSABLE, problem);
+        problem_prefix(problem, "in the game's `ignore` list, ");
+        return false;
+    }
+    find_hashed(flat, layout, 0, flat->mask, false);
+    find_runs(flat, layout, (struct flat_run){.count = 1});
+    if (flat->floats.failed || flat->pointers.failed) return FAIL_MEMORY(problem);
+    if (all_bytes_are(flat->mask, flat->size, 0xff)) {
+        free(flat->mask);
+        flat->mask = NULL;
+    }
+    return true;
+}
+
+bool flat_init(struct flat *flat, const struct layout *layout, const char *ignore,
+               struct problem *problem)
+{
+    *flat = (struct flat){.size = layout_field(layout, 0)->size, .big_endian = layout->big_endian};
+    if (build(flat, layout, ignore, problem)) return true;
+    flat_free(flat);
+    return false;
+}
+
+void flat_free(struct flat *flat)
+{
+    free(flat->mask);
+    free(flat->hashed);
+    buffer_free(&flat->floats);
+    buffer_free(&flat->pointers);
+    memset(flat, 0, sizeof *flat);
+}
+
+bool flat_is_plain(const struct flat *flat)
+{
+    return !flat->mask && flat->floats.size == 0 && flat->pointers.size == 0;
+}
+
+/* Pointers from `from` to from + size, which is one past the end, are moved to `to`. With `mark`,
+ * the others become POINTER_OUTSIDE. Returns whether there were no others. */
+static bool move_pointers(const struct flat *flat, uint8_t *bytes, uintptr_t from, uintptr_t to,
+                          bool mark)
+{
+    const struct flat_run *runs = BUFFER_ITEMS(flat->pointers, struct flat_run);
+    bool all_inside = true;
+    for (size_t r = 0; r < BUFFER_COUNT(flat->pointers, struct flat_run); r++) {
+        if (runs[r].size != sizeof(uintptr_t)) continue;
+        for (uint32_t i = 0; i < runs[r].count; i++) {
+            uint8_t *slot = bytes + runs[r].offset + i * runs[r].stride;
+            uintptr_t address = 0;
+            memcpy(&address, slot, sizeof address);
+            if (address == 0) continue;
+            bool inside = address - from <= flat->size;
+            all_inside = all_inside && inside;
+            address = inside ? address - from + to : mark ? POINTER_OUTSIDE : address;
+            memcpy(slot, &address, sizeof address);
+        }
+    }
+    return all_inside;
+}
+
+bool flat_detach(const struct flat *flat, const void *state, uint8_t *copy)
+{
+    return move_pointers(flat, copy, (uintptr_t)state, POINTER_INSIDE, true) &&
+           !flat->union_pointer;
+}
+
+void flat_attach(const struct flat *flat, void *state)
+{
+    move_pointers(flat, state, POINTER_INSIDE, (uintptr_t)state, false);
+}
+
+void flat_relocate(const struct flat *flat, void *state, uintptr_t old_address)
+{
+    move_pointers(flat, state, old_address, (uintptr_t)state, false);
+}
+
+/* In blocks of a fixed size, which compilers turn into vector code even at -O2. */
+static void apply_mask(const uint8_t *mask, const uint8_t *from, uint8_t *to, size_t size)
+{
+    size_t at = 0;
+    for (; at + 16 <= size; at += 16) {
+        uint64_t words[2];
+        uint64_t keep[2];
+        memcpy(words, from + at, sizeof words);
+        memcpy(keep, mask + at, sizeof keep);
+        words[0] &= keep[0];
+        words[1] &= keep[1];
+        memcpy(to + at, words, sizeof words);
+    }
+    for (; at < size; at++) to[at] = from[at] & mask[at];
+}
+
+void flat_image(const struct flat *flat, const uint8_t *portable, uint8_t *image)
+{
+    if (flat->mask)
+        apply_mask(flat->mask, portable, image, flat->size);
+    else if (image != portable)
+        memcpy(image, portable, flat->size);
+    const struct flat_run *runs = BUFFER_ITEMS(flat->floats, struct flat_run);
+    for (size_t r = 0; r < BUFFER_COUNT(flat->floats, struct flat_run); r++)
+        floats_unify_nans(flat->big_endian, runs[r].size, image + runs[r].offset, runs[r].count,
+                          runs[r].stride);
+}
