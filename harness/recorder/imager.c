@@ -1,0 +1,222 @@
+#include "recorder/imager.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "state/digest.h"
+
+/* Ticks for which the struct's own bytes are not tried, after they failed to stand for its image. */
+enum { SHORTCUT_PAUSE_TICKS = 256 };
+
+static const char *const rerecord = "`simctl record --from` hashes its inputs anew";
+
+static bool open_converter(struct imager *imager)
+{
+    const struct layout *own = &imager->subject.build->state_layout;
+    struct problem *problem = &imager->result->problem;
+    struct converter *converter = &imager->converter;
+    char name[PATH_SIZE];
+    if (!flat_init(&imager->own, own, header_text(imager->subject.build, TEXT_IGNORE), problem) ||
+        !converter_init(converter, own, &imager->header->state_layout, imager->flat.hashed, problem))
+        return false;
+    imager->converts = true;
+    size_t lacking = BUFFER_COUNT(converter->only_to, uint32_t);
+    if (lacking > 0) {
+        converter_name_unmatched(converter, false, 0, name, sizeof name);
+        if (lacking > 1) text_append(name, sizeof name, " (and %zu more)", lacking - 1);
+        return FAIL(problem, VERDICT_UNUSABLE,
+                    "the recording covers the field %s, which this build lacks; %s", name, rerecord);
+    }
+    for (size_t i = 0; i < BUFFER_COUNT(converter->only_from, uint32_t); i++) {
+        if (!imager->own.hashed[BUFFER_ITEMS(converter->only_from, uint32_t)[i]]) continue;
+        converter_name_unmatched(converter, true, i, name, sizeof name);
+        result_skip(imager->result, name, "not compared: the recording has no such field");
+    }
+    return buffer_append_zeros(&imager->portable, imager->own.size) || FAIL_MEMORY(problem);
+}
+
+static bool open_flat(struct imager *imager)
+{
+    const struct header *header = imager->header;
+    const struct header *build = imager->subject.build;
+    struct result *result = imager->result;
+    const char *ignore = header_text(header, TEXT_IGNORE);
+    if (!flat_init(&imager->flat, &header->state_layout, ignore, &result->problem)) return false;
+    if (!imager->flat.has_values)
+        return FAIL(&result->problem, VERDICT_UNUSABLE,
+                    "there is nothing to hash: the state has only pointers and ignored fields, so "
+                    "the game needs a `describe` hook");
+    if (!buffer_append_zeros(&imager->bytes, imager->flat.size)) return FAIL_MEMORY(&result->problem);
+    if (imager->flat.union_pointer)
+        result_note(result,
+                    "the pointer %s is in a union, which is hashed as bytes, so its address counts; "
+                    "add the union to `ignore`, or report its live member with `describe`",
+                    place_of(&header->state_layout, imager->flat.union_pointer, PLACE_ANYWHERE).path);
+    if (strcmp(ignore, header_text(build, TEXT_IGNORE)) != 0)
+        result_note(result, "the recording's `ignore` list, \"%s\", applies, not this build's; %s",
+                    ignore, rerecord);
+    if (layout_count(&build->state_layout) > 0)
+        return layout_equal(&build->state_layout, &header->state_layout) || open_converter(imager);
+    if (build->state_size != header->state_size)
+        return FAIL(&result->problem, VERDICT_UNUSABLE,
+                    "this build's state has %" PRIu32 " bytes and the recording's %" PRIu32
+                    ", and without debug info (-g) their fields cannot be matched",
+                    build->state_size, header->state_size);
+    result_note(result, "this build has no debug info, so it is taken to have the recording's layout");
+    return true;
+}
+
+static bool open_form(struct imager *imager, bool leave_out_new)
+{
+    const struct subject *subject = &imager->subject;
+    struct problem *problem = &imager->result->problem;
+    enum state_form form = imager->header->form;
+    const char *lacking = form == FORM_DESCRIBED && !subject->describe ? "describe"
+                          : form == FORM_SAVED && !subject->save       ? "save"
+                                                                       : NULL;
+    if (lacking)
+        return FAIL(problem, VERDICT_UNUSABLE,
+                    "the recording hashes what `%s` reports, a hook that this build lacks; %s",
+                    lacking, rerecord);
+    if (form != subject->build->form && (form >= FORM_DESCRIBED || subject->build->form >= FORM_DESCRIBED))
+        result_note(imager->result, "the recording's hashes are of the %s state, not the %s one; %s",
+                    state_form_name(form), state_form_name(subject->build->form), rerecord);
+    if (form == FORM_FLAT) return open_flat(imager);
+    if (form == FORM_DESCRIBED)
+        return (imager->described = described_new(leave_out_new)) != NULL || FAIL_MEMORY(problem);
+    if (form == FORM_SAVED) return true;
+    if (subject->build->state_size != imager->header->state_size)
+        return FAIL(problem, VERDICT_UNUSABLE,
+                    "the recording hashes %" PRIu32 " raw bytes, and this build's state has %" PRIu32
+                    "; %s",
+                    imager->header->state_size, subject->build->state_size, rerecord);
+    result_note(imager->result,
+                "raw bytes are hashed, padding and addresses too, since the recorded build had no "
+                "debug info for its state: set `state_type`, and build with -g");
+    return true;
+}
+
+bool imager_open(struct imager *imager, struct subject subject, const struct header *header,
+                 bool leave_out_new, struct result *result)
+{
+    *imager = (struct imager){.subject = subject, .header = header, .result = result};
+    if (open_form(imager, leave_out_new)) return true;
+    imager_free(imager);
+    return false;
+}
+
+static void hash_image(struct imager *imager, const void *image, size_t size)
+{
+    imager->image = image;
+    imager->size = size;
+    imager->hash = image_digest(image, size, &imager->blocks);
+}
+
+static void note_pointers(struct imager *imager)
+{
+    const struct flat *flat = &imager->flat;
+    const struct flat_run *runs = BUFFER_ITEMS(flat->pointers, struct flat_run);
+    const struct layout *layout = &imager->header->state_layout;
+    uint32_t noted = 0;
+    for (size_t r = 0; r < BUFFER_COUNT(flat->pointers, struct flat_run); r++) {
+        for (uint32_t i = 0; i < runs[r].count && runs[r].field != noted; i++) {
+            const uint8_t *slot = imager->bytes.data + runs[r].offset + i * runs[r].stride;
+            if (scalar_load(layout, layout_field(layout, runs[r].field), slot) != POINTER_OUTSIDE)
+                continue;
+            noted = runs[r].field;
+            result_skip(imager->result, place_of(layout, noted, PLACE_ANYWHERE).path,
+                        "it points outside the state, so it counts only as null or not; a "
+                        "`describe` hook can report what it leads to");
+            imager->noted_pointers = true;
+        }
+    }
+}
+
+static void take_flat(struct imager *imager, const uint64_t *expected)
+{
+    const struct flat *flat = &imager->flat;
+    const uint8_t *state = imager->subject.state;
+    uint8_t *bytes = imager->bytes.data;
+    bool inside = true;
+    if (imager->converts) {
+        memcpy(imager->portable.data, state, imager->own.size);
+        inside = flat_detach(&imager->own, state, imager->portable.data);
+        imager->has_misfit =
+            !converter_run(&imager->converter, imager->portable.data, bytes, &imager->misfit);
+        state = bytes;
+    } else if (flat_is_plain(flat)) {
+        hash_image(imager, state, flat->size);
+        return;
+    } else if (flat->pointers.size > 0) {
+        inside = flat_detach(flat, state, memcpy(bytes, state, flat->size));
+        state = bytes;
+    } else if (expected && imager->shortcut_pause-- == 0) {
+        /* Bytes that hash like an image are that image. */
+        hash_image(imager, state, flat->size);
+        imager->shortcut_pause = imager->hash == *expected ? 0 : SHORTCUT_PAUSE_TICKS;
+        if (imager->hash == *expected) return;
+    }
+    flat_image(flat, state, bytes);
+    hash_image(imager, bytes, flat->size);
+    if (!inside && !imager->noted_pointers) note_pointers(imager);
+}
+
+static bool take_described(struct imager *imager, uint64_t tick)
+{
+    if (!imager->subject.describe(imager->subject.context, described_begin(imager->described, tick)))
+        return false;
+    const struct buffer *image = described_end(imager->described, &imager->result->problem);
+    if (image) hash_image(imager, image->data, image->size);
+    return image != NULL;
+}
+
+bool imager_take(struct imager *imager, uint64_t tick, const uint64_t *expected)
+{
+    switch (imager->header->form) {
+    case FORM_FLAT: take_flat(imager, expected); break;
+    case FORM_RAW: hash_image(imager, imager->subject.state, imager->header->state_size); break;
+    case FORM_DESCRIBED:
+        if (!take_described(imager, tick)) return false;
+        break;
+    default:
+        if (!imager->subject.save(imager->subject.context, &imager->bytes)) return false;
+        hash_image(imager, imager->bytes.data, imager->bytes.size);
+    }
+    if (imager->described ? described_has_values(imager->described) : imager->size > 0)
+        imager->has_values = true;
+    return !imager->blocks.failed || FAIL_MEMORY(&imager->result->problem);
+}
+
+struct value imager_misfit_value(const struct imager *imager)
+{
+    const struct layout *layout = imager->converter.from;
+    return value_read(layout, layout_field(layout, imager->misfit.from_field),
+                      imager->portable.data + imager->misfit.from_offset);
+}
+
+bool image_layout(const struct header *header, const uint8_t *image, size_t size,
+                  struct layout *layout, struct problem *problem)
+{
+    if (header->form == FORM_DESCRIBED) return described_layout(image, size, layout, problem);
+    if (header->form == FORM_FLAT && size != header->state_size)
+        return FAIL(problem, VERDICT_UNUSABLE, "a state is not of its layout's size");
+    bool made = header->form == FORM_FLAT
+                    ? layout_copy(layout, &header->state_layout)
+                    : layout_of_bytes(layout, header->form == FORM_SAVED ? "saved" : "bytes",
+                                      (uint32_t)size);
+    if (!made) layout_free(layout);
+    return made || FAIL_MEMORY(problem);
+}
+
+void imager_free(struct imager *imager)
+{
+    flat_free(&imager->flat);
+    flat_free(&imager->own);
+    converter_free(&imager->converter);
+    described_free(imager->described);
+    imager->described = NULL;
+    buffer_free(&imager->portable);
+    buffer_free(&imager->bytes);
+    buffer_free(&imager->blocks);
+}

@@ -1,0 +1,63 @@
+#include "recorder/result.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+
+void result_note(struct result *result, const char *format, ...)
+{
+    if (result->note_count >= NOTES_KEPT) return;
+    char *note = result->notes[result->note_count];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note, MESSAGE_SIZE, format, arguments);
+    va_end(arguments);
+    for (uint32_t i = 0; i < result->note_count; i++)
+        if (strcmp(result->notes[i], note) == 0) return;
+    result->note_count++;
+}
+
+void result_skip(struct result *result, const char *what, const char *why)
+{
+    result->skip_total++;
+    if (result->skip_count >= SKIPS_KEPT) return;
+    struct skip *skip = &result->skipped[result->skip_count++];
+    text_copy(skip->what, sizeof skip->what, what);
+    text_copy(skip->why, sizeof skip->why, why);
+}
+
+void result_fail_at(struct result *result, enum verdict verdict, uint64_t tick, const char *format,
+                    ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result->problem.message, MESSAGE_SIZE, format, arguments);
+    va_end(arguments);
+    result->problem.verdict = verdict;
+    result->has_tick = true;
+    result->tick = result->fields_tick = tick;
+}
+
+#define TERMINATE(text) ((text)[sizeof(text) - 1] = '\0')
+
+void result_mend(struct result *result)
+{
+    if ((unsigned)result->problem.verdict >= VERDICT_COUNT)
+        problem_set(&result->problem, VERDICT_CRASHED, "the game overwrote simctl's memory");
+    TERMINATE(result->problem.message);
+    if (result->fields.count > DIFFERENCES_KEPT) result->fields.count = 0;
+    if (result->note_count > NOTES_KEPT) result->note_count = 0;
+    if (result->skip_count > SKIPS_KEPT) result->skip_count = 0;
+    for (uint32_t i = 0; i < result->fields.count; i++) {
+        TERMINATE(result->fields.items[i].path);
+        TERMINATE(result->fields.items[i].values[0].text);
+        TERMINATE(result->fields.items[i].values[1].text);
+    }
+    for (uint32_t i = 0; i < result->note_count; i++) TERMINATE(result->notes[i]);
+    for (uint32_t i = 0; i < result->skip_count; i++) {
+        TERMINATE(result->skipped[i].what);
+        TERMINATE(result->skipped[i].why);
+    }
+}

@@ -1,0 +1,44 @@
+/* What came of running a game. It holds no pointers, so it can live in shared memory. */
+#ifndef RECORDER_RESULT_H
+#define RECORDER_RESULT_H
+
+#include "state/diff.h"
+
+enum { NOTES_KEPT = 16, SKIPS_KEPT = 64 };
+
+/* Something that was not compared or checked. */
+struct skip {
+    char what[PATH_SIZE];
+    char why[256];
+};
+
+/* Zeroed, it is a pass of nothing. */
+struct result {
+    struct problem problem; /* the verdict and its message */
+    uint64_t ticks;         /* run to the end */
+    uint64_t hash;          /* of the last state */
+    bool has_tick;
+    uint64_t tick; /* the first that went wrong */
+
+    struct differences fields;
+    uint64_t fields_tick; /* later than `tick` where the fields come from a keyframe */
+
+    uint32_t note_count;
+    char notes[NOTES_KEPT][MESSAGE_SIZE];
+    uint32_t skip_count;
+    uint64_t skip_total;
+    struct skip skipped[SKIPS_KEPT];
+};
+
+/* A repeated note is kept once. */
+void result_note(struct result *result, const char *format, ...) PRINTF_LIKE(2);
+void result_skip(struct result *result, const char *what, const char *why);
+
+/* Sets the verdict, and the tick that it is about. */
+void result_fail_at(struct result *result, enum verdict verdict, uint64_t tick, const char *format,
+                    ...) PRINTF_LIKE(4);
+
+/* Makes a result safe to read after a game had the chance to scribble on it. */
+void result_mend(struct result *result);
+
+#endif
