@@ -2,6 +2,7 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+OBJCOPY ?= objcopy
 
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := all

@@ -5,7 +5,7 @@ $(eval $(call stamp,$(BUILD)/test-sources,TEST_SOURCES))
 
 $(call objects,$(TEST_SOURCES)): OWN_FLAGS += -Itests
 
-$(BUILD)/tests: $(call objects,$(TEST_SOURCES)) $(BUILD)/libharness.a $(BUILD)/libsims.a \
+$(BUILD)/tests: $(call objects,$(TEST_SOURCES)) $(RUNTIME) $(SIM_OBJECTS) \
 		$(BUILD)/test-sources
 	@echo "  LINK  $@"
 	@$(LINK) $(filter %.o %.a,$^) -lcriterion $(LIBRARIES) -o $@

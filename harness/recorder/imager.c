@@ -6,7 +6,8 @@
 #include "base/text.h"
 #include "state/digest.h"
 
-/* Ticks for which the struct's own bytes are not tried, after they failed to stand for its image. */
+/* Ticks for which the struct's own bytes are not tried, after they failed to stand for its image.
+ */
 enum { SHORTCUT_PAUSE_TICKS = 256 };
 
 static const char *const rerecord = "`simctl record --from` hashes its inputs anew";
@@ -18,7 +19,8 @@ static bool open_converter(struct imager *imager)
     struct converter *converter = &imager->converter;
     char name[PATH_SIZE];
     if (!flat_init(&imager->own, own, header_text(imager->subject.build, TEXT_IGNORE), problem) ||
-        !converter_init(converter, own, &imager->header->state_layout, imager->flat.hashed, problem))
+        !converter_init(converter, own, &imager->header->state_layout, imager->flat.hashed,
+                        problem))
         return false;
     imager->converts = true;
     size_t lacking = BUFFER_COUNT(converter->only_to, uint32_t);
@@ -26,7 +28,8 @@ static bool open_converter(struct imager *imager)
         converter_name_unmatched(converter, false, 0, name, sizeof name);
         if (lacking > 1) text_append(name, sizeof name, " (and %zu more)", lacking - 1);
         return FAIL(problem, VERDICT_UNUSABLE,
-                    "the recording covers the field %s, which this build lacks; %s", name, rerecord);
+                    "the recording covers the field %s, which this build lacks; %s", name,
+                    rerecord);
     }
     for (size_t i = 0; i < BUFFER_COUNT(converter->only_from, uint32_t); i++) {
         if (!imager->own.hashed[BUFFER_ITEMS(converter->only_from, uint32_t)[i]]) continue;
@@ -47,12 +50,14 @@ static bool open_flat(struct imager *imager)
         return FAIL(&result->problem, VERDICT_UNUSABLE,
                     "there is nothing to hash: the state has only pointers and ignored fields, so "
                     "the game needs a `describe` hook");
-    if (!buffer_append_zeros(&imager->bytes, imager->flat.size)) return FAIL_MEMORY(&result->problem);
+    if (!buffer_append_zeros(&imager->bytes, imager->flat.size))
+        return FAIL_MEMORY(&result->problem);
     if (imager->flat.union_pointer)
-        result_note(result,
-                    "the pointer %s is in a union, which is hashed as bytes, so its address counts; "
-                    "add the union to `ignore`, or report its live member with `describe`",
-                    place_of(&header->state_layout, imager->flat.union_pointer, PLACE_ANYWHERE).path);
+        result_note(
+            result,
+            "the pointer %s is in a union, which is hashed as bytes, so its address counts; "
+            "add the union to `ignore`, or report its live member with `describe`",
+            place_of(&header->state_layout, imager->flat.union_pointer, PLACE_ANYWHERE).path);
     if (strcmp(ignore, header_text(build, TEXT_IGNORE)) != 0)
         result_note(result, "the recording's `ignore` list, \"%s\", applies, not this build's; %s",
                     ignore, rerecord);
@@ -63,7 +68,8 @@ static bool open_flat(struct imager *imager)
                     "this build's state has %" PRIu32 " bytes and the recording's %" PRIu32
                     ", and without debug info (-g) their fields cannot be matched",
                     build->state_size, header->state_size);
-    result_note(result, "this build has no debug info, so it is taken to have the recording's layout");
+    result_note(result,
+                "this build has no debug info, so it is taken to have the recording's layout");
     return true;
 }
 
@@ -79,17 +85,21 @@ static bool open_form(struct imager *imager, bool leave_out_new)
         return FAIL(problem, VERDICT_UNUSABLE,
                     "the recording hashes what `%s` reports, a hook that this build lacks; %s",
                     lacking, rerecord);
-    if (form != subject->build->form && (form >= FORM_DESCRIBED || subject->build->form >= FORM_DESCRIBED))
-        result_note(imager->result, "the recording's hashes are of the %s state, not the %s one; %s",
+    if (form != subject->build->form &&
+        (form >= FORM_DESCRIBED || subject->build->form >= FORM_DESCRIBED))
+        result_note(imager->result,
+                    "the recording's hashes are of the %s state, not the %s one; %s",
                     state_form_name(form), state_form_name(subject->build->form), rerecord);
     if (form == FORM_FLAT) return open_flat(imager);
-    if (form == FORM_DESCRIBED)
-        return (imager->described = described_new(leave_out_new)) != NULL || FAIL_MEMORY(problem);
+    if (form == FORM_DESCRIBED) {
+        imager->described = described_new(leave_out_new, header_text(imager->header, TEXT_IGNORE));
+        return imager->described != NULL || FAIL_MEMORY(problem);
+    }
     if (form == FORM_SAVED) return true;
     if (subject->build->state_size != imager->header->state_size)
         return FAIL(problem, VERDICT_UNUSABLE,
-                    "the recording hashes %" PRIu32 " raw bytes, and this build's state has %" PRIu32
-                    "; %s",
+                    "the recording hashes %" PRIu32
+                    " raw bytes, and this build's state has %" PRIu32 "; %s",
                     imager->header->state_size, subject->build->state_size, rerecord);
     result_note(imager->result,
                 "raw bytes are hashed, padding and addresses too, since the recorded build had no "
@@ -164,7 +174,8 @@ static void take_flat(struct imager *imager, const uint64_t *expected)
 
 static bool take_described(struct imager *imager, uint64_t tick)
 {
-    if (!imager->subject.describe(imager->subject.context, described_begin(imager->described, tick)))
+    if (!imager->subject.describe(imager->subject.context,
+                                  described_begin(imager->described, tick)))
         return false;
     const struct buffer *image = described_end(imager->described, &imager->result->problem);
     if (image) hash_image(imager, image->data, image->size);

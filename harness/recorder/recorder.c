@@ -26,7 +26,7 @@ struct recorder {
 
 static bool is_same_build(const struct recorder_def *def)
 {
-    const char *build = header_text(def->header, TEXT_BUILD);
+    const char *build = header_text(def->in.header, TEXT_BUILD);
     return *build && strcmp(build, header_text(def->subject.build, TEXT_BUILD)) == 0;
 }
 
@@ -39,7 +39,8 @@ struct recorder *recorder_open(const struct recorder_def *def)
     }
     recorder->def = *def;
     recorder->result = def->result;
-    recorder->scribe = (struct scribe){.out = def->out, .lean = def->lean, .imager = &recorder->imager};
+    recorder->scribe =
+        (struct scribe){.out = def->out, .lean = def->lean, .imager = &recorder->imager};
     /* The same code cannot have gained a path, so there a new one is a divergence. */
     bool leave_out_new = def->check && !is_same_build(def);
     if (imager_open(&recorder->imager, def->subject, def->header, leave_out_new, def->result) &&
@@ -69,7 +70,8 @@ static bool take_path(struct recorder *recorder, const struct entry *entry)
     struct problem *problem = &recorder->result->problem;
     const struct column *column = described_expect(recorder->imager.described, entry->parent,
                                                    entry->type, entry->text, entry->tick, problem);
-    if (!column || (recorder->def.out && !writer_put(recorder->def.out, entry, problem))) return false;
+    if (!column || (recorder->def.out && !writer_put(recorder->def.out, entry, problem)))
+        return false;
     if (!column->seen || recorder->diverged) return true;
     /* It was left out as new, but the recorded build knew it too, and reported it only later. */
     struct difference difference = {.values = {value_missing(), value_of_text("present", 7)}};
@@ -86,14 +88,16 @@ static void take_end(struct recorder *recorder, const struct entry *entry)
         result_note(recorder->result, "the recorded run ended early: %s", entry->text);
 }
 
-static bool take_extra(struct recorder *recorder, const struct entry *entry, struct problem *problem)
+static bool take_extra(struct recorder *recorder, const struct entry *entry,
+                       struct problem *problem)
 {
     const struct playback *in = &recorder->def.in;
     if (entry->kind == ENTRY_NOTE && recorder->def.out)
         return writer_put(recorder->def.out, entry, problem);
     if (recorder->seeking_state && (entry->kind == ENTRY_KEYFRAME || entry->kind == ENTRY_STATE)) {
         if (!in->unpack(in->context, problem)) return false;
-        recorder->seeking_state = !explain_by_state(&recorder->imager, entry, recorder->recorded_hash);
+        recorder->seeking_state =
+            !explain_by_state(&recorder->imager, entry, recorder->recorded_hash);
     }
     return true;
 }
@@ -130,7 +134,8 @@ static void check_state(struct recorder *recorder, const struct entry *entry)
     recorder->recorded_hash = entry->hash;
     if (recorder->diverged || (imager->hash == entry->hash && !imager->has_misfit)) return;
     diverge(recorder, recorder->tick);
-    if (!is_same_build(&recorder->def) && explain_by_paths(imager, recorder->tick, recorder->start_tick)) {
+    if (!is_same_build(&recorder->def) &&
+        explain_by_paths(imager, recorder->tick, recorder->start_tick)) {
         stop(recorder);
         return;
     }
@@ -166,12 +171,14 @@ static bool load_start(struct recorder *recorder)
     const struct header *build = subject->build;
     bool same_struct = in->header->state_size == build->state_size &&
                        layout_equal(&in->header->state_layout, &build->state_layout);
-    if (!subject->load_keyframe || in->header->form != build->form || !(subject->save || same_struct))
+    if (!subject->load_keyframe || in->header->form != build->form ||
+        !(subject->save || same_struct))
         return FAIL(&recorder->result->problem, VERDICT_UNUSABLE,
                     "the recording starts at tick %" PRIu64 ", from a state that this build cannot "
                     "load: %s",
                     recorder->tick,
-                    subject->load_keyframe ? "its layout has changed" : "it needs `save` and `load`");
+                    subject->load_keyframe ? "its layout has changed"
+                                           : "it needs `save` and `load`");
     const struct entry *entry = read_up_to(recorder, ENTRY_KEYFRAME);
     return entry && in->unpack(in->context, &recorder->result->problem) &&
            subject->load_keyframe(subject->context, entry->data, entry->size);
@@ -198,7 +205,8 @@ bool recorder_start(struct recorder *recorder)
 
 bool recorder_is_done(const struct recorder *recorder)
 {
-    if (recorder->seeking_state && !recorder->def.keep_going && recorder->tick > recorder->give_up_tick)
+    if (recorder->seeking_state && !recorder->def.keep_going &&
+        recorder->tick > recorder->give_up_tick)
         return true;
     return recorder->stopped || has_stopped_checking(recorder) ||
            recorder->tick >= recorder->def.last_tick;
@@ -209,7 +217,8 @@ static const simctl_input *play_inputs(struct recorder *recorder)
     struct problem problem;
     recorder->entry = read_up_to(recorder, ENTRY_TICK);
     if (!recorder->entry) return NULL;
-    const simctl_input *inputs = input_adapter_run(&recorder->adapter, recorder->entry->inputs, &problem);
+    const simctl_input *inputs =
+        input_adapter_run(&recorder->adapter, recorder->entry->inputs, &problem);
     if (!inputs && !recorder->diverged)
         result_fail_at(recorder->result, recorder->def.check ? problem.verdict : VERDICT_UNUSABLE,
                        recorder->tick + 1, "at tick %" PRIu64 ", %s", recorder->tick + 1,
@@ -247,7 +256,7 @@ static void list_new_paths(const struct recorder *recorder)
         const struct column *column = described_column(described, i);
         char path[PATH_SIZE];
         column_path(column, path, sizeof path);
-        if (column->left_out)
+        if (column->left_out && !column->ignored)
             result_skip(recorder->result, path, "not compared: the recording has no such field");
     }
 }
@@ -257,7 +266,8 @@ void recorder_finish(struct recorder *recorder)
     struct result *result = recorder->result;
     list_new_paths(recorder);
     if (result->problem.verdict != VERDICT_PASS) return;
-    if (recorder->read_to_end && recorder->tick == recorder->start_tick && recorder->def.last_tick != recorder->tick)
+    if (recorder->read_to_end && recorder->tick == recorder->start_tick &&
+        recorder->def.last_tick != recorder->tick)
         problem_set(&result->problem, VERDICT_UNUSABLE, "the recording has no ticks to compare");
     else if (!recorder->imager.has_values && recorder->tick > recorder->start_tick)
         problem_set(&result->problem, VERDICT_UNUSABLE,

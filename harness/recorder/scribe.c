@@ -17,11 +17,15 @@ static bool put(const struct scribe *scribe, struct entry entry)
 static bool write_paths(struct scribe *scribe, uint64_t tick)
 {
     const struct described *described = scribe->imager->described;
-    while (described && scribe->paths_written < described_count(described)) {
-        struct column *column = described_column(described, scribe->paths_written++);
-        column->number = (uint32_t)scribe->paths_written;
-        if (!put(scribe, (struct entry){.kind = ENTRY_PATH, .tick = tick, .text = column->name,
-                                        .parent = column->parent->number, .type = column->type}))
+    while (described && scribe->paths_seen < described_count(described)) {
+        struct column *column = described_column(described, scribe->paths_seen++);
+        if (column->ignored) continue;
+        column->number = ++scribe->paths_written;
+        if (!put(scribe, (struct entry){.kind = ENTRY_PATH,
+                                        .tick = tick,
+                                        .text = column->name,
+                                        .parent = column->parent->number,
+                                        .type = column->type}))
             return false;
     }
     return true;
@@ -31,7 +35,8 @@ static bool write_keyframe(struct scribe *scribe, uint64_t tick)
 {
     const struct imager *imager = scribe->imager;
     const struct subject *subject = &imager->subject;
-    struct entry state = {.kind = ENTRY_STATE, .tick = tick, .data = imager->image, .size = imager->size};
+    struct entry state = {
+        .kind = ENTRY_STATE, .tick = tick, .data = imager->image, .size = imager->size};
     struct entry keyframe = state;
     keyframe.kind = ENTRY_KEYFRAME;
     scribe->keyframe_tick = tick;
@@ -58,8 +63,11 @@ bool scribe_state(struct scribe *scribe, uint64_t tick, bool is_start, bool decl
     }
     if (declare_paths && !write_paths(scribe, tick)) return false;
     if (is_start)
-        return put(scribe, (struct entry){.kind = ENTRY_START, .tick = tick, .hashed = true,
-                                          .hash = imager->hash, .sums = sums}) &&
+        return put(scribe, (struct entry){.kind = ENTRY_START,
+                                          .tick = tick,
+                                          .hashed = true,
+                                          .hash = imager->hash,
+                                          .sums = sums}) &&
                (tick == 0 || write_keyframe(scribe, tick));
     if (!writer_hash(scribe->out, imager->hash, sums, problem)) return false;
     return scribe->lean || tick - scribe->keyframe_tick < keyframe_interval(imager->size) ||

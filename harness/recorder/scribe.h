@@ -14,7 +14,8 @@ struct scribe {
 
     struct sums sums;
     struct buffer snapshot;
-    size_t paths_written;
+    size_t paths_seen;
+    uint32_t paths_written;
     uint64_t keyframe_tick;
 };
 

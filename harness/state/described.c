@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "state/path.h"
 #include "state/unordered.h"
 #include "state/value.h"
 
@@ -18,6 +19,7 @@ struct described {
     uint32_t skipping; /* how deep we are within a group that is left out */
     size_t size;
     uint64_t tick;
+    const char *ignore;
     bool leave_out_new, has_values;
     const char *fault; /* what the game did wrong; every call is ignored from then on */
 
@@ -36,11 +38,31 @@ uint32_t column_item_size(uint32_t type)
     return type < sizeof sizes ? sizes[type] : 0;
 }
 
+/* A path is left out for every id or for none. */
+static void drop_wildcards(char *path)
+{
+    for (char *at; (at = strstr(path, "[*]")) != NULL;) memmove(at, at + 3, strlen(at + 3) + 1);
+}
+
+static bool is_ignored(const struct column *column, const char *ignore)
+{
+    char path[PATH_SIZE];
+    char pattern[PATH_SIZE];
+    column_path(column, path, sizeof path);
+    drop_wildcards(path);
+    while (path_list_next(&ignore, pattern)) {
+        drop_wildcards(pattern);
+        if (strcmp(path, pattern) == 0) return true;
+    }
+    return false;
+}
+
 static struct column *add_column(struct described *described, struct column *parent,
                                  struct column **link, const char *name, uint32_t type)
 {
     if (described_count(described) >= MAX_PATHS) {
-        described->fault = "reported over 65536 paths; put names that are data in an unordered group";
+        described->fault =
+            "reported over 65536 paths; put names that are data in an unordered group";
         return NULL;
     }
     if (strlen(name) > MAX_NAME_SIZE) {
@@ -59,7 +81,9 @@ static struct column *add_column(struct described *described, struct column *par
     column->sibling = *link;
     column->name = copy;
     column->type = type;
-    column->left_out = described->leave_out_new && parent->type != COLUMN_UNORDERED;
+    column->ignored = is_ignored(column, described->ignore);
+    column->left_out =
+        column->ignored || (described->leave_out_new && parent->type != COLUMN_UNORDERED);
     return *link = column;
 }
 
@@ -231,7 +255,7 @@ static void values(simctl_visitor *visitor, const char *name, uint32_t type, con
     if (!column->left_out) report(described, column, name ? name : "", values, count);
 }
 
-struct described *described_new(bool leave_out_new)
+struct described *described_new(bool leave_out_new, const char *ignore)
 {
     struct described *described = calloc(1, sizeof *described);
     if (!described) return NULL;
@@ -240,6 +264,7 @@ struct described *described_new(bool leave_out_new)
     described->root.entries = 1;
     described->root.seen = true;
     described->leave_out_new = leave_out_new;
+    described->ignore = ignore;
     return described;
 }
 
@@ -333,11 +358,12 @@ const struct column *described_expect(struct described *described, uint32_t pare
     size_t count = BUFFER_COUNT(described->numbered, void *);
     struct column *column = NULL;
     if (parent <= count && column_item_size(type) > 0)
-        column = find_column(
-            described,
-            parent ? BUFFER_ITEMS(described->numbered, struct column *)[parent - 1] : &described->root,
-            name, type);
-    if (!column || column->number || !buffer_append(&described->numbered, &column, sizeof(void *))) {
+        column = find_column(described,
+                             parent ? BUFFER_ITEMS(described->numbered, struct column *)[parent - 1]
+                                    : &described->root,
+                             name, type);
+    if (!column || column->number ||
+        !buffer_append(&described->numbered, &column, sizeof(void *))) {
         problem_set(problem, VERDICT_UNUSABLE, "the recording's list of paths is malformed");
         return NULL;
     }

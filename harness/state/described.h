@@ -28,7 +28,8 @@ struct column {
     char *name;
     uint32_t type;
     uint32_t number; /* in the recording, from 1; 0 while it has none */
-    bool left_out;
+    bool left_out;   /* of the image: it is new, or ignored */
+    bool ignored;
     bool seen;
     uint64_t first_seen, first_recorded; /* ticks */
 
@@ -39,8 +40,9 @@ struct column {
 
 struct described;
 
-/* With `leave_out_new`, only paths given to described_expect get into the image. */
-struct described *described_new(bool leave_out_new);
+/* With `leave_out_new`, only paths given to described_expect get into the image. `ignore` is a list
+ * of patterns, which must outlive it. */
+struct described *described_new(bool leave_out_new, const char *ignore);
 void described_free(struct described *described);
 
 /* Pass the visitor to the game, then end. The image is valid until the next begin. */

@@ -1,0 +1,122 @@
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+
+const struct flag universal_flags[] = {
+    {.name = "--json", .help = "print the result as one JSON object"},
+    {.name = "--help", .help = "show this help"},
+    {0}};
+
+static const struct flag *find_flag(const struct command *command, const char *word,
+                                    struct problem *problem)
+{
+    char name[64];
+    text_copy(name, sizeof name, word);
+    name[strcspn(name, "=")] = '\0';
+    struct suggestion suggestion = {.word = strcmp(name, "-o") == 0 ? "--output" : name};
+    for (size_t list = 0; list <= FLAG_LISTS; list++) {
+        const struct flag *flag = list < FLAG_LISTS ? command->flags[list] : universal_flags;
+        for (; flag && flag->name; flag++) {
+            if (strcmp(flag->name, suggestion.word) == 0) return flag;
+            suggestion_offer(&suggestion, flag->name);
+        }
+    }
+    problem_set(problem, VERDICT_USAGE, "`%s` has no flag %s", command->name, name);
+    if (suggestion.best)
+        text_append(problem->message, MESSAGE_SIZE, "; did you mean %s?", suggestion.best);
+    return NULL;
+}
+
+/* Moves `words` on to the flag's value, if that is a word of its own. */
+static bool parse_flag(const struct arguments *arguments, char ***words, struct argument *parsed,
+                       struct problem *problem)
+{
+    const struct flag *flag = parsed->flag = find_flag(arguments->command, **words, problem);
+    const char *equals = strchr(**words, '=');
+    const char *next = (*words)[1];
+    if (!flag) return false;
+    if (flag->value && !flag->repeats && argument(arguments, flag->name))
+        return FAIL(problem, VERDICT_USAGE, "%s is given twice", flag->name);
+    if (!flag->value) {
+        parsed->value = "";
+        return !equals || FAIL(problem, VERDICT_USAGE, "%s takes no value", flag->name);
+    }
+    parsed->value = equals ? equals + 1 : next && strncmp(next, "--", 2) != 0 ? *++*words : "";
+    return *parsed->value || FAIL(problem, VERDICT_USAGE, "%s needs a value: %s %s", flag->name,
+                                  flag->name, flag->value);
+}
+
+bool arguments_parse(struct arguments *arguments, const struct command *command, char **words,
+                     struct problem *problem)
+{
+    *arguments = (struct arguments){.command = command};
+    for (bool flags_ended = false; *words; words++) {
+        struct argument parsed = {NULL, *words};
+        if (!flags_ended && strcmp(*words, "--") == 0) {
+            flags_ended = true;
+            continue;
+        }
+        bool is_flag = !flags_ended && (*words)[0] == '-' && (*words)[1] != '\0';
+        if (is_flag && !parse_flag(arguments, &words, &parsed, problem)) return false;
+        if (!buffer_append(&arguments->list, &parsed, sizeof parsed)) return FAIL_MEMORY(problem);
+    }
+    if (command->least_operands > 0 && !argument_at(arguments, NULL, command->least_operands - 1))
+        return FAIL(problem, VERDICT_USAGE, "`%s` needs %s", command->name, command->operand);
+    const char *extra = argument_at(arguments, NULL, command->most_operands);
+    return !extra || FAIL(problem, VERDICT_USAGE, "\"%s\" is one argument too many for `%s`", extra,
+                          command->name);
+}
+
+void arguments_free(struct arguments *arguments)
+{
+    buffer_free(&arguments->list);
+}
+
+const char *argument_at(const struct arguments *arguments, const char *name, size_t n)
+{
+    const struct argument *list = BUFFER_ITEMS(arguments->list, struct argument);
+    for (size_t i = 0; i < BUFFER_COUNT(arguments->list, struct argument); i++) {
+        bool matches = name ? list[i].flag && strcmp(list[i].flag->name, name) == 0 : !list[i].flag;
+        if (matches && n-- == 0) return list[i].value;
+    }
+    return NULL;
+}
+
+const char *argument(const struct arguments *arguments, const char *name)
+{
+    return argument_at(arguments, name, 0);
+}
+
+bool argument_number(const struct arguments *arguments, const char *name, uint64_t least,
+                     uint64_t most, uint64_t *value, struct problem *problem)
+{
+    const char *text = argument(arguments, name);
+    return !text || (text_to_u64(text, value) && *value >= least && *value <= most) ||
+           FAIL(problem, VERDICT_USAGE,
+                "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"", name, least,
+                most, text);
+}
+
+bool argument_seconds(const struct arguments *arguments, const char *name, double *value,
+                      struct problem *problem)
+{
+    static const struct {
+        const char *suffix;
+        double seconds;
+    } units[] = {{"", 1}, {"s", 1}, {"ms", 0.001}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    const char *text = argument(arguments, name);
+    if (!text) return true;
+    char *suffix = NULL;
+    double number = strtod(text, &suffix);
+    for (size_t i = 0; number > 0 && isfinite(number) && i < sizeof units / sizeof *units; i++) {
+        if (strcmp(suffix, units[i].suffix) != 0) continue;
+        *value = number * units[i].seconds;
+        return true;
+    }
+    return FAIL(problem, VERDICT_USAGE, "%s takes a time in seconds, above 0, not \"%s\"", name,
+                text);
+}

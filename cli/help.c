@@ -1,0 +1,54 @@
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+
+static void print_lines(FILE *out, const char *prefix, const char *lines)
+{
+    while (*lines) {
+        size_t length = strcspn(lines, "\n");
+        fprintf(out, "  %s%.*s\n", prefix, (int)length, lines);
+        lines += length + (lines[length] == '\n');
+    }
+}
+
+static void print_flags(FILE *out, const struct flag *flag)
+{
+    for (; flag && flag->name; flag++) {
+        char form[64] = "";
+        text_append(form, sizeof form, "%s%s %s", strcmp(flag->name, "--output") == 0 ? "-o, " : "",
+                    flag->name, flag->value ? flag->value : "");
+        fprintf(out, "  %-21s %s\n", form, flag->help);
+    }
+}
+
+void help_for_command(FILE *out, const struct command *command)
+{
+    char prefix[64] = "";
+    text_append(prefix, sizeof prefix, "simctl %s ", command->name);
+    fputs("Usage:\n", out);
+    print_lines(out, prefix, command->usage);
+    fprintf(out, "\n%s\n\nFlags:\n", command->details);
+    for (size_t list = 0; list < FLAG_LISTS; list++) print_flags(out, command->flags[list]);
+    print_flags(out, universal_flags);
+    fputs("\nExamples:\n", out);
+    print_lines(out, "", command->examples);
+}
+
+void help_for_program(FILE *out, const struct command *const *commands)
+{
+    fputs(
+        "simctl records a deterministic game's inputs, replays them headless, and proves tick by\n"
+        "tick that the state is the same.\n\nUsage:\n  simctl COMMAND [FLAGS]\n\nCommands:\n",
+        out);
+    for (; *commands; commands++)
+        fprintf(out, "  %-9s %s\n", (*commands)->name, (*commands)->summary);
+    fputs("\nExit codes:\n"
+          "  0 pass   1 diverged, invariant, findings   2 usage   3 unusable\n"
+          "  4 crashed, hung   5 truncated   6 error\n"
+          "\nExamples:\n"
+          "  simctl record --sim derelict --players 4 -o match.simrec\n"
+          "  simctl replay match.simrec\n"
+          "\n`simctl COMMAND --help` says more; `simctl --version` gives the version.\n",
+          out);
+}

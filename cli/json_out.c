@@ -1,0 +1,125 @@
+#include "cli/json_out.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/report.h"
+
+cJSON *json_of_text(const char *text)
+{
+    cJSON *item = cJSON_CreateString(text);
+    if (item) text_repair(item->valuestring);
+    return item;
+}
+
+cJSON *json_of_value(const struct value *value)
+{
+    if (value->kind == VALUE_MISSING) return cJSON_CreateNull();
+    if (value->kind == VALUE_TEXT || (value->kind == VALUE_FLOAT && !isfinite(value->real)))
+        return json_of_text(value->text);
+    /* Many readers take -0 for the integer 0. */
+    return cJSON_CreateRaw(strcmp(value->text, "-0") == 0 ? "-0.0" : value->text);
+}
+
+void json_put_text(cJSON *object, const char *name, const char *text)
+{
+    cJSON_AddItemToObject(object, name, json_of_text(text));
+}
+
+void json_put_number(cJSON *object, const char *name, uint64_t number)
+{
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRIu64, number);
+    cJSON_AddRawToObject(object, name, digits);
+}
+
+void json_put_hash(cJSON *object, const char *name, uint64_t hash)
+{
+    char digits[24];
+    snprintf(digits, sizeof digits, "%016" PRIx64, hash);
+    cJSON_AddStringToObject(object, name, digits);
+}
+
+cJSON *json_of_difference(const struct difference *difference)
+{
+    cJSON *object = cJSON_CreateObject();
+    json_put_text(object, "path", difference->path);
+    cJSON *values = cJSON_AddArrayToObject(object, "values");
+    for (int side = 0; side < 2; side++)
+        cJSON_AddItemToArray(values, json_of_value(&difference->values[side]));
+    return object;
+}
+
+cJSON *json_of_frame(const struct frame *frame)
+{
+    cJSON *object = cJSON_CreateObject();
+    json_put_text(object, "function", frame->function);
+    json_put_text(object, "file", frame->file);
+    json_put_number(object, "line", frame->line);
+    json_put_text(object, "module", frame->module);
+    json_put_number(object, "offset", frame->offset);
+    return object;
+}
+
+static void put_death(cJSON *object, const struct death *death)
+{
+    char name[32];
+    json_put_text(object, "death", death_kind_name(death->kind));
+    if (death->kind != DEATH_FAIL) json_put_text(object, "hook", hook_name(death->hook));
+    if (death->kind == DEATH_EXIT) json_put_number(object, "status", (uint64_t)death->code);
+    if (death->kind == DEATH_SIGNAL) {
+        signal_name(death->code, name, sizeof name);
+        json_put_text(object, "signal", name);
+    }
+    cJSON *frames = cJSON_AddArrayToObject(object, "backtrace");
+    for (uint32_t i = 0; i < death->frame_count; i++)
+        cJSON_AddItemToArray(frames, json_of_frame(&death->frames[i]));
+}
+
+cJSON *json_of_run(const struct run *run)
+{
+    const struct result *result = &run->result;
+    cJSON *object = cJSON_CreateObject();
+    json_put_text(object, "verdict", verdict_name(result->problem.verdict));
+    json_put_text(object, "message", result->problem.message);
+    json_put_number(object, "ticks", result->ticks);
+    if (result->has_tick) json_put_number(object, "tick", result->tick);
+    cJSON *fields = cJSON_AddArrayToObject(object, "fields");
+    for (uint32_t i = 0; i < result->fields.count; i++)
+        cJSON_AddItemToArray(fields, json_of_difference(&result->fields.items[i]));
+    if (result->fields.count > 0) {
+        json_put_number(object, "fields_tick", result->fields_tick);
+        json_put_number(object, "fields_total", result->fields.total);
+    }
+    if (run->death.kind != DEATH_NONE) put_death(object, &run->death);
+    cJSON *skipped = cJSON_AddArrayToObject(object, "skipped");
+    for (uint32_t i = 0; i < result->skip_count; i++) {
+        cJSON *skip = cJSON_CreateObject();
+        json_put_text(skip, "what", result->skipped[i].what);
+        json_put_text(skip, "why", result->skipped[i].why);
+        cJSON_AddItemToArray(skipped, skip);
+    }
+    if (result->skip_total > result->skip_count)
+        json_put_number(object, "skipped_total", result->skip_total);
+    cJSON *notes = cJSON_AddArrayToObject(object, "notes");
+    for (uint32_t i = 0; i < result->note_count; i++)
+        cJSON_AddItemToArray(notes, json_of_text(result->notes[i]));
+    return object;
+}
+
+void report_print_json(const struct report *report)
+{
+    cJSON *object = json_of_run(&report->run);
+    cJSON *member = NULL;
+    cJSON_ArrayForEach (member, report->members) {
+        cJSON_DeleteItemFromObjectCaseSensitive(object, member->string);
+        cJSON_AddItemReferenceToObject(object, member->string, member);
+    }
+    if (*report->next) json_put_text(object, "next", report->next);
+    char *text = cJSON_PrintUnformatted(object);
+    puts(text ? text : "{\"verdict\":\"error\",\"message\":\"out of memory\"}");
+    cJSON_free(text);
+    cJSON_Delete(object);
+}

@@ -1,0 +1,122 @@
+/* Picks the command, runs it, and renders its report. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/version.h"
+#include "cli/commands.h"
+#include "cli/json_out.h"
+
+static const struct command *const commands[] = {&record_command, &replay_command,  &info_command,
+                                                 &dump_command,   &convert_command, NULL};
+
+/* Looks ahead, so that even a call that cannot be parsed is answered in the form that it asks for.
+ */
+static bool has_word(char **words, const char *wanted)
+{
+    for (; *words && strcmp(*words, "--") != 0; words++)
+        if (strcmp(*words, wanted) == 0) return true;
+    return false;
+}
+
+static const struct command *find_command(const char *name, struct problem *problem)
+{
+    struct suggestion suggestion = {.word = name};
+    for (size_t i = 0; commands[i]; i++) {
+        if (strcmp(commands[i]->name, name) == 0) return commands[i];
+        suggestion_offer(&suggestion, commands[i]->name);
+    }
+    problem_set(problem, VERDICT_USAGE, "there is no command \"%s\"", name);
+    if (suggestion.best)
+        text_append(problem->message, MESSAGE_SIZE, "; did you mean `%s`?", suggestion.best);
+    return NULL;
+}
+
+static void give_help(const struct command *command, struct report *report)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = report->json ? open_memstream(&text, &size) : stdout;
+    report->quiet_pass = true;
+    if (!out) return;
+    if (command)
+        help_for_command(out, command);
+    else
+        help_for_program(out, commands);
+    if (out != stdout && fclose(out) == 0) json_put_text(report->members, "help", text);
+    free(text);
+}
+
+static void run_command(const struct command *command, char **words, struct report *report)
+{
+    struct arguments arguments;
+    if (arguments_parse(&arguments, command, words, report_problem(report)))
+        command->run(&arguments, report);
+    arguments_free(&arguments);
+}
+
+static void dispatch(char **words, struct report *report)
+{
+    struct problem *problem = report_problem(report);
+    bool wants_help = has_word(words, "--help") || has_word(words, "-h");
+    while (*words && (strcmp(*words, "--json") == 0 || strcmp(*words, "help") == 0))
+        if (strcmp(*words++, "help") == 0) wants_help = true;
+    const struct command *command = NULL;
+    if (*words && strcmp(*words, "--version") == 0) {
+        report_line(report, STYLE_PLAIN, "simctl %s", SIMCTL_VERSION);
+        json_put_text(report->members, "version", SIMCTL_VERSION);
+        report->quiet_pass = true;
+    } else if (wants_help && (!*words || **words == '-')) {
+        give_help(NULL, report);
+    } else if (!*words) {
+        if (!report->json) help_for_program(stderr, commands);
+        problem_set(problem, VERDICT_USAGE, "no command was given");
+    } else if ((command = find_command(*words, problem)) != NULL) {
+        if (wants_help)
+            give_help(command, report);
+        else
+            run_command(command, words + 1, report);
+    }
+    if (problem->verdict == VERDICT_USAGE && !*report->next)
+        report_next(report, "simctl %s%s--help", command ? command->name : "", command ? " " : "");
+}
+
+/* A closed standard stream would hand its number to the next file opened, and a game's output
+ * would land in that file. */
+static void fill_standard_streams(void)
+{
+    int file = 0;
+    do file = open("/dev/null", O_RDWR);
+    while (file >= 0 && file <= STDERR_FILENO);
+    if (file >= 0) close(file);
+}
+
+int main(int count, char **words)
+{
+    static struct report report;
+    fill_standard_streams();
+    /* A closed pipe or a size limit is then an error that can be reported. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    words += count > 0;
+    report.json = has_word(words, "--json");
+    report.out = stdout;
+    report.members = cJSON_CreateObject();
+    dispatch(words, &report);
+
+    progress_line_clear(&report.progress);
+    report_print_notes(&report.run.result);
+    if (report.json)
+        report_print_json(&report);
+    else
+        report_print_text(&report);
+    cJSON_Delete(report.members);
+    int code = verdict_exit_code(report_problem(&report)->verdict);
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE) return code;
+    fprintf(stderr, "error: cannot write standard output: %s\n", strerror(errno));
+    return code ? code : verdict_exit_code(VERDICT_ERROR);
+}

@@ -1,0 +1,170 @@
+#include "cli/options.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "cli/json_out.h"
+
+enum { DEFAULT_TICKS = 3600, DEFAULT_SEED = 1 };
+
+const struct flag game_flags[] = {
+    {"--sim", "S", "the game: a built-in name, a module (.so), or libretro:CORE", false},
+    {"--content", "FILE", "its level or ROM", false},
+    {"--timeout", "SECONDS", "the longest that one tick may take (default 10)", false},
+    {0}};
+
+const struct flag match_flags[] = {
+    {"--ticks", "N", "how many ticks to run (default 3600)", false},
+    {"--seed", "N", "for the game, and for made-up input (default 1)", false},
+    {"--players", "N", "how many seats the match has", false},
+    {"--param", "KEY=VALUE", "one of the game's params; may be repeated", true},
+    {0}};
+
+static bool replace_text(char **text, const char *given, struct problem *problem)
+{
+    if (!given) return true;
+    free(*text);
+    return (*text = text_clone(given)) != NULL || FAIL_MEMORY(problem);
+}
+
+/* Nothing in a script may be silently left out of its match. */
+static bool script_fits(const struct scenario *scenario, const struct arguments *arguments,
+                        struct problem *problem)
+{
+    if (scenario_seats_used(scenario) > scenario->players)
+        return FAIL(problem, argument(arguments, "--players") ? VERDICT_USAGE : VERDICT_UNUSABLE,
+                    "%s uses seat %" PRIu32 ", and the match has only %" PRIu32 " (counted from 0)",
+                    scenario->file, scenario_seats_used(scenario) - 1, scenario->players);
+    return scenario_last_tick(scenario) <= scenario->ticks ||
+           FAIL(problem, argument(arguments, "--ticks") ? VERDICT_USAGE : VERDICT_UNUSABLE,
+                "%s has something at tick %" PRIu64 ", and the match ends at %" PRIu64,
+                scenario->file, scenario_last_tick(scenario), scenario->ticks);
+}
+
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+bool options_scenario(const struct arguments *arguments, const char *path, uint32_t default_players,
+                      struct scenario *scenario, struct problem *problem)
+{
+    memset(scenario, 0, sizeof *scenario);
+    if (path && !scenario_read(scenario, path, problem)) return false;
+    uint64_t players = scenario->players ? scenario->players
+                                         : larger(default_players, scenario_seats_used(scenario));
+    if (!scenario->ticks) scenario->ticks = larger(DEFAULT_TICKS, scenario_last_tick(scenario));
+    if (!scenario->has_seed) scenario->seed = DEFAULT_SEED;
+    if (!argument_number(arguments, "--ticks", 1, MAX_TICKS, &scenario->ticks, problem) ||
+        !argument_number(arguments, "--seed", 0, UINT64_MAX, &scenario->seed, problem) ||
+        !argument_number(arguments, "--players", 1, MAX_PLAYERS, &players, problem) ||
+        !replace_text(&scenario->sim, argument(arguments, "--sim"), problem) ||
+        !replace_text(&scenario->content, argument(arguments, "--content"), problem))
+        return false;
+    scenario->players = (uint32_t)players;
+    const char *param = NULL;
+    for (size_t i = 0; (param = argument_at(arguments, "--param", i)) != NULL; i++)
+        if (!scenario_set_param(scenario, param, problem)) return false;
+    if (!scenario->sim)
+        return FAIL(problem, VERDICT_USAGE, "say which game to run, with --sim%s",
+                    path ? " or \"sim\" in the scenario" : ", for example --sim derelict");
+    return script_fits(scenario, arguments, problem);
+}
+
+bool options_replayable(const struct arguments *arguments, const char *path, bool check,
+                        struct replayable *replayable, struct problem *problem)
+{
+    *replayable = (struct replayable){
+        .def = {.stage = &replayable->stage, .in = &replayable->recording, .check = check}};
+    return argument_seconds(arguments, "--timeout", &replayable->def.timeout_s, problem) &&
+           recording_open(&replayable->recording, path, problem) &&
+           stage_for_recording(&replayable->stage, &replayable->recording,
+                               argument(arguments, "--sim"), argument(arguments, "--content"),
+                               !check, problem);
+}
+
+void replayable_close(struct replayable *replayable)
+{
+    stage_free(&replayable->stage);
+    recording_close(&replayable->recording);
+}
+
+static bool is_standard_output(const char *path)
+{
+    struct stat file;
+    struct stat out;
+    return strcmp(path, "-") == 0 || (strcmp(path, "/dev/null") != 0 && stat(path, &file) == 0 &&
+                                      fstat(STDOUT_FILENO, &out) == 0 &&
+                                      file.st_dev == out.st_dev && file.st_ino == out.st_ino);
+}
+
+bool options_output(const struct arguments *arguments, struct output *output, struct report *report)
+{
+    const char *path = argument(arguments, "--output");
+    struct problem *problem = report_problem(report);
+    memset(output, 0, sizeof *output);
+    if (!path) return FAIL(problem, VERDICT_USAGE, "say where to write, with -o FILE");
+    if (!is_standard_output(path)) return output_open(output, path, problem);
+    if (report->json)
+        return FAIL(problem, VERDICT_USAGE, "--json and -o %s both need standard output", path);
+    report->out = stderr;
+    return output_open(output, "-", problem);
+}
+
+bool options_commit(struct output *output, struct report *report)
+{
+    struct problem *problem = report_problem(report);
+    struct problem trouble;
+    char wanted[sizeof output->path];
+    bool failed = problem->verdict != VERDICT_PASS;
+    text_copy(wanted, sizeof wanted, output->path);
+    if (!output_commit(output, failed, &trouble)) {
+        if (failed) result_note(&report->run.result, "%s", trouble.message);
+        if (!failed) *problem = trouble;
+        return false;
+    }
+    json_put_text(report->members, "file", output->path);
+    if (strcmp(wanted, output->path) != 0)
+        result_note(&report->run.result, "%s is as it was; what this run wrote is in %s", wanted,
+                    output->path);
+    else if (failed)
+        result_note(&report->run.result, "the recording up to that point is in %s", output->path);
+    return true;
+}
+
+void options_next(const struct arguments *arguments, const char *command, const char *file,
+                  struct report *report)
+{
+    report_next(report, "simctl %s", command);
+    report_next_word(report, file);
+    for (const struct flag *flag = game_flags; flag->name; flag++) {
+        const char *value = NULL;
+        for (size_t i = 0; (value = argument_at(arguments, flag->name, i)) != NULL; i++) {
+            report_next(report, "%s", flag->name);
+            report_next_word(report, value);
+        }
+    }
+}
+
+void report_match(struct report *report, const char *game, uint64_t seed, uint32_t players)
+{
+    json_put_text(report->members, "game", game);
+    json_put_number(report->members, "seed", seed);
+    json_put_number(report->members, "players", players);
+}
+
+struct ticks_text ticks_text(uint64_t ticks, double tick_rate)
+{
+    struct ticks_text result = {""};
+    text_append(result.text, sizeof result.text, "%" PRIu64 " tick%s", ticks,
+                ticks == 1 ? "" : "s");
+    if (tick_rate > 0)
+        text_append(result.text, sizeof result.text, " (%s of play)",
+                    duration_text((double)ticks / tick_rate).text);
+    return result;
+}

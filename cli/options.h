@@ -1,0 +1,50 @@
+/* The flags that several commands share, and what they turn into. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "cli/command.h"
+#include "run/session.h"
+
+extern const struct flag game_flags[];  /* --sim, --content, --timeout */
+extern const struct flag match_flags[]; /* --ticks, --seed, --players, --param */
+
+/* A new match, from a scenario file (or NULL) with the flags on top. What neither gives comes from
+ * `default_players` and the other defaults. The scenario needs freeing on failure too. */
+bool options_scenario(const struct arguments *arguments, const char *path, uint32_t default_players,
+                      struct scenario *scenario, struct problem *problem);
+
+/* A recording with its game, ready to run. */
+struct replayable {
+    struct recording recording;
+    struct stage stage;
+    struct session_def def; /* with `stage`, `in`, `check` and the timeout set */
+};
+
+/* It must not move, and needs closing on failure too. */
+bool options_replayable(const struct arguments *arguments, const char *path, bool check,
+                        struct replayable *replayable, struct problem *problem);
+void replayable_close(struct replayable *replayable);
+
+/* Opens -o. If that is standard output, the report moves to stderr. */
+bool options_output(const struct arguments *arguments, struct output *output,
+                    struct report *report);
+
+/* Gives the output its name, or says where it went instead. Returns whether it was kept. */
+bool options_commit(struct output *output, struct report *report);
+
+/* Starts the next command, `simctl COMMAND FILE`, with this call's --sim, --content and --timeout.
+ */
+void options_next(const struct arguments *arguments, const char *command, const char *file,
+                  struct report *report);
+
+/* The JSON members `game`, `seed` and `players`. */
+void report_match(struct report *report, const char *game, uint64_t seed, uint32_t players);
+
+/* As "3600 ticks (60 s of play)". */
+struct ticks_text {
+    char text[80];
+};
+
+struct ticks_text ticks_text(uint64_t ticks, double tick_rate);
+
+#endif

@@ -1,0 +1,132 @@
+/* A report while it is being made, and as text. */
+#include "cli/report.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum { FIELDS_SHOWN = 12, SKIPS_SHOWN = 12 };
+
+void report_line(struct report *report, enum style style, const char *format, ...)
+{
+    if (report->json) return;
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (size < 0) return;
+    progress_line_clear(&report->progress);
+    terminal_write(report->out, style, text, (size_t)size);
+    fputc('\n', report->out);
+    free(text);
+}
+
+void report_next(struct report *report, const char *format, ...)
+{
+    if (*report->next) text_append(report->next, sizeof report->next, " ");
+    size_t length = strlen(report->next);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(report->next + length, sizeof report->next - length, format, arguments);
+    va_end(arguments);
+}
+
+void report_next_word(struct report *report, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:=,@%";
+    if (*word && word[strspn(word, plain)] == '\0') {
+        report_next(report, "%s", word);
+        return;
+    }
+    report_next(report, "'");
+    for (; *word; word++)
+        text_append(report->next, sizeof report->next, *word == '\'' ? "'\\'%c" : "%c", *word);
+    text_append(report->next, sizeof report->next, "'");
+}
+
+void report_print_notes(const struct result *result)
+{
+    for (uint32_t i = 0; i < result->note_count; i++) {
+        terminal_print(stderr, STYLE_WARNING, "note: ");
+        terminal_print(stderr, STYLE_PLAIN, "%s", result->notes[i]);
+        fputc('\n', stderr);
+    }
+}
+
+void print_difference(FILE *out, const struct difference *difference)
+{
+    terminal_print(out, STYLE_BOLD, "  %s", difference->path);
+    terminal_print(out, STYLE_PLAIN, ": %s vs %s", difference->values[0].text,
+                   difference->values[1].text);
+    fputc('\n', out);
+}
+
+void print_frames(FILE *out, const struct frame *frames, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct frame *frame = &frames[i];
+        terminal_print(out, STYLE_PLAIN, "  #%-2zu %s", i,
+                       *frame->function ? frame->function : "?");
+        if (frame->line > 0)
+            terminal_print(out, STYLE_DIM, " at %s:%" PRIu32, frame->file, frame->line);
+        else if (*frame->module)
+            terminal_print(out, STYLE_DIM, " in %s+0x%" PRIx64, frame->module, frame->offset);
+        fputc('\n', out);
+    }
+}
+
+static void print_fields(FILE *out, const struct report *report)
+{
+    const struct result *result = &report->run.result;
+    const struct differences *fields = &result->fields;
+    if (fields->count == 0) return;
+    if (result->fields_tick != result->tick)
+        fprintf(out, "at tick %" PRIu64 ", the next keyframe, ", result->fields_tick);
+    terminal_print(out, STYLE_PLAIN, "%s vs %s:", report->sides[0] ? report->sides[0] : "recorded",
+                   report->sides[1] ? report->sides[1] : "this build");
+    fputc('\n', out);
+    uint32_t shown = fields->count < FIELDS_SHOWN ? fields->count : FIELDS_SHOWN;
+    for (uint32_t i = 0; i < shown; i++) print_difference(out, &fields->items[i]);
+    if (fields->total > shown) fprintf(out, "  and %" PRIu64 " more\n", fields->total - shown);
+}
+
+static void print_skipped(FILE *out, const struct result *result)
+{
+    uint32_t shown = result->skip_count < SKIPS_SHOWN ? result->skip_count : SKIPS_SHOWN;
+    for (uint32_t i = 0; i < shown; i++) {
+        terminal_print(out, STYLE_WARNING, "skipped: ");
+        terminal_print(out, STYLE_PLAIN, "%s (%s)", result->skipped[i].what,
+                       result->skipped[i].why);
+        fputc('\n', out);
+    }
+    if (result->skip_total > shown)
+        fprintf(out, "  and %" PRIu64 " more\n", result->skip_total - shown);
+}
+
+void report_print_text(const struct report *report)
+{
+    const struct result *result = &report->run.result;
+    enum verdict verdict = result->problem.verdict;
+    /* What is about the game is the command's output. What is about the call is an error. */
+    bool is_error =
+        verdict == VERDICT_USAGE || verdict == VERDICT_UNUSABLE || verdict == VERDICT_ERROR;
+    FILE *out = is_error ? stderr : report->out;
+    if (verdict == VERDICT_PASS && report->quiet_pass) return;
+    fflush(report->out);
+    terminal_print(out, verdict == VERDICT_PASS ? STYLE_GOOD : STYLE_BAD, "%s",
+                   verdict_name(verdict));
+    terminal_print(out, STYLE_PLAIN, ": %s", result->problem.message);
+    fputc('\n', out);
+    print_fields(out, report);
+    print_frames(out, report->run.death.frames, report->run.death.frame_count);
+    if (!is_error) print_skipped(out, result);
+    if (!*report->next) return;
+    terminal_print(out, STYLE_DIM, "next: ");
+    terminal_print(out, STYLE_PLAIN, "%s", report->next);
+    fputc('\n', out);
+}

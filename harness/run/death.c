@@ -1,0 +1,108 @@
+#include "run/death.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+
+const char *hook_name(enum hook hook)
+{
+    static const char *const names[HOOK_COUNT] = {
+        "none",     "module", "open", "close",     "init",    "tick", "release",
+        "describe", "save",   "load", "invariant", "accepts", "bot",  "draw"};
+    return names[hook];
+}
+
+const char *death_kind_name(enum death_kind kind)
+{
+    static const char *const names[] = {"none", "signal", "exit", "fail", "hang"};
+    return names[kind];
+}
+
+void signal_name(int number, char *name, size_t capacity)
+{
+    const char *short_name = sigabbrev_np(number);
+    if (short_name)
+        snprintf(name, capacity, "SIG%s", short_name);
+    else
+        snprintf(name, capacity, "signal %d", number);
+}
+
+void death_verdict(struct watch *watch, enum verdict verdict, const char *message)
+{
+    struct result *result = &watch->result;
+    if (result->problem.verdict != VERDICT_PASS)
+        result_note(result, "afterwards, %s", message);
+    else if (verdict == VERDICT_UNUSABLE)
+        problem_set(&result->problem, verdict, "%s", message);
+    else
+        result_fail_at(result, verdict, watch->tick, "%s", message);
+}
+
+static void name_frames(struct death *death, struct watch *watch)
+{
+    struct last_words *words = &watch->last_words;
+    if (words->count == 0 || words->count > STACK_FRAMES_KEPT) return;
+    words->maps[sizeof words->maps - 1] = '\0';
+    size_t count = debuginfo_backtrace(words->maps, words->addresses, words->count, death->frames,
+                                       DEATH_FRAMES);
+    death->site = DEATH_FRAMES;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct frame *frame = &death->frames[i];
+        /* Every hook is called from that file, and what lies beyond is not the game's. */
+        if (strstr(frame->file, "harness/run/game.c") && death->site < i) break;
+        bool is_own =
+            strcmp(frame->module, watch->game.module) == 0 && strncmp(frame->file, "/usr/", 5) != 0;
+        if (is_own && death->site > i) death->site = i;
+        death->frame_count++;
+    }
+    if (death->site == DEATH_FRAMES) death->site = 0;
+}
+
+static void describe_event(const struct death *death, const struct watch *watch, double timeout_s,
+                           char *text, size_t capacity)
+{
+    char name[32];
+    uint64_t address = watch->last_words.fault_address;
+    if (death->kind == DEATH_HANG) {
+        snprintf(text, capacity, "did not return within %g s", timeout_s);
+    } else if (death->kind == DEATH_EXIT) {
+        snprintf(text, capacity, "exited with status %d", death->code);
+    } else {
+        signal_name(death->code, name, sizeof name);
+        snprintf(text, capacity, "crashed with %s", name);
+        bool has_address = death->code == SIGSEGV || death->code == SIGBUS;
+        if (has_address && watch->last_words.count > 0 && address != UINT64_MAX)
+            text_append(text, capacity, " (address 0x%" PRIx64 ")", address);
+    }
+}
+
+void death_explain(struct death *death, struct watch *watch, double timeout_s)
+{
+    death->hook = watch->hook < HOOK_COUNT ? watch->hook : HOOK_NONE;
+    name_frames(death, watch);
+    if (death->kind == DEATH_FAIL) return; /* the child has said it */
+    if (death->hook == HOOK_MODULE && death->kind == DEATH_SIGNAL && death->code == SIGBUS) {
+        *death = (struct death){0};
+        death_verdict(watch, VERDICT_UNUSABLE,
+                      "the module is cut short or damaged; build it again");
+        return;
+    }
+    char message[MESSAGE_SIZE] = "the game ";
+    describe_event(death, watch, timeout_s, message + strlen(message), MESSAGE_SIZE / 2);
+    text_append(message, sizeof message, " at tick %" PRIu64, watch->tick);
+    if (death->hook == HOOK_NONE)
+        text_append(message, sizeof message,
+                    ", outside its hooks (on a thread, or by damaging memory)");
+    else if (death->hook == HOOK_MODULE)
+        text_append(message, sizeof message, ", while it was being loaded");
+    else if (death->hook != HOOK_TICK)
+        text_append(message, sizeof message, ", in `%s`", hook_name(death->hook));
+    const struct frame *site = &death->frames[death->site];
+    const char *slash = strrchr(site->file, '/');
+    if (death->frame_count > 0 && site->line > 0)
+        text_append(message, sizeof message, ", at %s:%" PRIu32, slash ? slash + 1 : site->file,
+                    site->line);
+    death_verdict(watch, death->kind == DEATH_HANG ? VERDICT_HUNG : VERDICT_CRASHED, message);
+}

@@ -1,0 +1,60 @@
+/* A loaded game, and the only calls of its hooks. Child only.
+ *
+ * A function that returns false has set the verdict in the watch's result: a hook called `fail`, or
+ * broke a rule of sim.h. After that, only the functions that free may be called.
+ */
+#ifndef RUN_GAME_H
+#define RUN_GAME_H
+
+#include "run/module.h"
+#include "state/flat.h"
+
+struct game {
+    simctl_match match; /* first, so that `fail` can find the rest */
+    struct module module;
+    struct header build; /* this build and its match, as a recording of it would say */
+    struct flat flat;    /* of the struct with nothing ignored, where its layout is known */
+    struct watch *watch;
+    volatile bool failed;
+    bool is_open;
+    uint32_t live_states;
+};
+
+struct match_def {
+    uint64_t seed;
+    uint32_t players;
+    int32_t seat;                  /* -1 for none */
+    const char *params;            /* NULL for none */
+    const struct content *content; /* must outlive the match */
+};
+
+/* It needs game_free on failure too. It must not move. */
+bool game_load(struct game *game, const struct sim_ref *sim, struct watch *watch);
+void game_free(struct game *game);
+
+/* A game may be opened again once it is closed. */
+bool game_open(struct game *game, const struct match_def *def);
+bool game_close(struct game *game);
+
+/* Allocates a state and runs init. Returns NULL on failure. */
+void *game_new_state(struct game *game);
+bool game_free_state(struct game *game, void *state);
+
+/* `tick` is the one that this call makes, for the verdict if the game dies. */
+bool game_tick(struct game *game, void *state, const simctl_input *inputs, uint64_t tick);
+
+/* Each of these needs its hook. */
+bool game_describe(struct game *game, const void *state, simctl_visitor *visitor);
+bool game_save(struct game *game, const void *state, struct buffer *out);
+bool game_load_saved(struct game *game, void *state, const void *data, size_t size);
+bool game_draw(struct game *game, const void *state, simctl_canvas *canvas);
+
+/* These two return what the hook did; check game->failed. */
+size_t game_bot(struct game *game, const void *state, uint32_t player, uint64_t random,
+                void *input);
+bool game_accepts(struct game *game, const void *input, size_t size);
+
+/* Sets `broken` to the rule that the state breaks, valid until the next hook, or to NULL. */
+bool game_invariant(struct game *game, const void *state, const char **broken);
+
+#endif

@@ -1,0 +1,37 @@
+/* A recording that is open for reading: a file or standard input, in either form. */
+#ifndef RUN_RECORDING_H
+#define RUN_RECORDING_H
+
+#include <stdio.h>
+
+#include "format/jsonl.h"
+#include "format/reader.h"
+#include "recorder/recorder.h"
+
+/* It is read once, front to back. A child may take over the reading; then its parent may only look
+ * at the header, and close it. */
+struct recording {
+    const char *name; /* for messages */
+    const struct header *header;
+    FILE *file;
+    struct reader *reader; /* one of these two is set */
+    struct jsonl_reader *text;
+    const struct entry *peeked;
+};
+
+/* "-" is standard input. The path must outlive it. Messages name the file. */
+bool recording_open(struct recording *recording, const char *path, struct problem *problem);
+
+/* As reader_next and reader_unpack. */
+const struct entry *recording_next(struct recording *recording, struct problem *problem);
+bool recording_unpack(struct recording *recording, struct problem *problem);
+
+/* What recording_next will return. */
+const struct entry *recording_peek(struct recording *recording, struct problem *problem);
+
+struct playback recording_playback(struct recording *recording);
+
+/* Takes one that is zeroed, or failed to open. */
+void recording_close(struct recording *recording);
+
+#endif

@@ -1,0 +1,77 @@
+/* The supervisor's side of a session. */
+#include "run/session.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "run/play.h"
+#include "run/process.h"
+
+bool session_start(struct session *session, struct child *child, const struct session_def *def,
+                   struct problem *problem)
+{
+    *session = (struct session){.def = *def};
+    if (def->out && def->stage->sim.kind == SIM_MODULE)
+        commit_around(def->stage->sim.name, session->commit, sizeof session->commit);
+    if (def->out && !(session->journal = shared_memory(writer_journal_size())))
+        return FAIL_MEMORY(problem);
+    struct child_def child_def = {play_session, session, def->timeout_s, def->quiet};
+    if (child_start(child, &child_def, problem)) return true;
+    shared_memory_free(session->journal, writer_journal_size());
+    return false;
+}
+
+static enum ending ending_of(const struct session *session, const struct run *run)
+{
+    switch (run->result.problem.verdict) {
+    case VERDICT_CRASHED: return ENDING_CRASHED;
+    case VERDICT_HUNG: return ENDING_HUNG;
+    case VERDICT_INVARIANT: return ENDING_INVARIANT;
+    case VERDICT_DIVERGED: return session->def.scenario ? ENDING_EXPECTATION : ENDING_COMPLETE;
+    default: return ENDING_COMPLETE;
+    }
+}
+
+/* Only the supervisor knows how the game ended, so it always writes the end. */
+static bool end_recording(const struct session *session, struct run *run)
+{
+    struct problem *problem = &run->result.problem;
+    uint64_t offset = writer_journal_offset(session->journal);
+    if (offset == 0 || problem->verdict == VERDICT_USAGE || problem->verdict == VERDICT_UNUSABLE ||
+        problem->verdict == VERDICT_ERROR)
+        return false;
+    enum ending ending = ending_of(session, run);
+    char text[MESSAGE_SIZE];
+    text_copy(text, sizeof text, ending == ENDING_COMPLETE ? "" : problem->message);
+    text_repair(text);
+    struct writer_def def = {output_sink(session->def.out), zlib_codec(), session->journal};
+    struct problem trouble;
+    if (output_rewind(session->def.out, offset, &trouble) &&
+        writer_rescue(&def, ending, text, &trouble))
+        return true;
+    if (problem->verdict == VERDICT_PASS)
+        *problem = trouble;
+    else
+        result_note(&run->result, "the recording could not be kept: %s", trouble.message);
+    return false;
+}
+
+bool session_finish(struct session *session, struct child *child, struct run *run)
+{
+    child_finish(child, run);
+    bool written = session->def.out && run && end_recording(session, run);
+    shared_memory_free(session->journal, writer_journal_size());
+    session->journal = NULL;
+    return written;
+}
+
+bool session_run(const struct session_def *def, struct progress progress, struct run *run)
+{
+    struct session session;
+    struct child child;
+    memset(run, 0, sizeof *run);
+    if (!session_start(&session, &child, def, &run->result.problem)) return false;
+    uint64_t total = def->scenario ? def->scenario->ticks : def->has_last_tick ? def->last_tick : 0;
+    child_await(&child, progress, def->out ? "recording" : "replaying", total);
+    return session_finish(&session, &child, run);
+}

@@ -1,0 +1,154 @@
+#include "run/stage.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "run/builtin.h"
+#include "run/project.h"
+
+static const char core_prefix[] = "libretro:";
+
+static const char *core_name(const char *sim)
+{
+    return strncmp(sim, core_prefix, strlen(core_prefix)) == 0 ? sim + strlen(core_prefix) : NULL;
+}
+
+static bool set_ref(struct sim_ref *ref, enum sim_kind kind, const char *name)
+{
+    ref->kind = kind;
+    text_copy(ref->name, sizeof ref->name, kind == SIM_MODULE && !strchr(name, '/') ? "./" : "");
+    text_append(ref->name, sizeof ref->name, "%s", name);
+    return true;
+}
+
+static bool no_such_game(const char *name, const struct project *project, struct problem *problem)
+{
+    struct suggestion suggestion = {.word = name};
+    char names[MESSAGE_SIZE / 2] = "";
+    for (size_t i = 0; builtin_at(i); i++) {
+        suggestion_offer(&suggestion, builtin_at(i)->name);
+        text_append(names, sizeof names, "%s%s", i ? ", " : "", builtin_at(i)->name);
+    }
+    for (size_t i = 0; i < project->game_count; i++)
+        suggestion_offer(&suggestion, project->games[i].name);
+    problem_set(problem, VERDICT_UNUSABLE,
+                "the game \"%.200s\" is not built in (%s) nor listed in %s", name, names,
+                project->file ? project->file : "a simctl.json");
+    if (suggestion.best)
+        text_append(problem->message, MESSAGE_SIZE, "; did you mean \"%s\"?", suggestion.best);
+    else
+        text_append(problem->message, MESSAGE_SIZE, "; give its module with --sim PATH");
+    return false;
+}
+
+static bool is_path(const char *sim)
+{
+    const char *dot = strrchr(sim, '.');
+    return strchr(sim, '/') || (dot && strcmp(dot, ".so") == 0);
+}
+
+static bool parse_direct(struct sim_ref *ref, const char *sim, const struct project *project,
+                         struct problem *problem)
+{
+    struct stat status;
+    if (core_name(sim)) return set_ref(ref, SIM_CORE, core_name(sim));
+    if (builtin_named(sim)) return set_ref(ref, SIM_BUILTIN, sim);
+    bool exists = stat(sim, &status) == 0;
+    if (exists && S_ISREG(status.st_mode)) return set_ref(ref, SIM_MODULE, sim);
+    if (!is_path(sim)) return no_such_game(sim, project, problem);
+    return FAIL(problem, VERDICT_UNUSABLE, "cannot open the module %s: %s", sim,
+                exists ? "it is not a file" : strerror(errno));
+}
+
+bool sim_ref_parse(struct sim_ref *ref, const char *sim, struct problem *problem)
+{
+    struct project project = {0};
+    if (!is_path(sim) && !project_find(&project, problem)) return false;
+    const struct project_game *game = project_game(&project, sim);
+    bool ok = parse_direct(ref, game && game->sim ? game->sim : sim, &project, problem);
+    project_free(&project);
+    return ok;
+}
+
+/* The name comes from a file that anyone may have sent, so it is only ever compared. */
+static bool find_recorded_game(struct sim_ref *ref, const char *name, const struct project *project,
+                               struct problem *problem)
+{
+    const struct project_game *game = project_game(project, name);
+    if (game && game->sim) return parse_direct(ref, game->sim, project, problem);
+    if (builtin_named(name)) return set_ref(ref, SIM_BUILTIN, name);
+    if (core_name(name)) return set_ref(ref, SIM_INSTALLED_CORE, core_name(name));
+    return no_such_game(name, project, problem);
+}
+
+bool stage_for_scenario(struct stage *stage, const struct scenario *scenario,
+                        struct problem *problem)
+{
+    memset(stage, 0, sizeof *stage);
+    return sim_ref_parse(&stage->sim, scenario->sim, problem) &&
+           (!scenario->content || content_read(&stage->content, scenario->content, problem));
+}
+
+static bool wrong_content(const struct header *header, const char *path, struct problem *problem)
+{
+    if (header->content_size == 0)
+        return FAIL(problem, VERDICT_UNUSABLE,
+                    "the recording was made with no content, not with %s", path);
+    problem_set(problem, VERDICT_UNUSABLE, "\"%.200s\" (%" PRIu64 " bytes, hash %016" PRIx64 ")",
+                header_text(header, TEXT_CONTENT_NAME), header->content_size, header->content_hash);
+    if (path) {
+        problem_prefix(problem, "%s is not the content that the recording was made with, ", path);
+    } else {
+        problem_prefix(problem, "the recording needs the content ");
+        text_append(problem->message, MESSAGE_SIZE,
+                    "; give it with --content FILE, or list it in simctl.json");
+    }
+    return false;
+}
+
+static bool find_recorded_content(struct content *content, struct recording *recording,
+                                  const struct project *project, struct problem *problem)
+{
+    const struct header *header = recording->header;
+    const struct entry *first = recording_peek(recording, problem);
+    if (!first) return false;
+    if (first->kind == ENTRY_CONTENT) {
+        if (!content_copy(content, first->data, first->size, problem)) return false;
+        return content_is(content, header) ||
+               FAIL(problem, VERDICT_UNUSABLE,
+                    "the embedded content is not the one that was recorded");
+    }
+    const struct project_game *game = project_game(project, header_text(header, TEXT_GAME));
+    for (size_t i = 0; game && i < game->content_count; i++)
+        if (content_search(content, game->content[i], header)) return true;
+    return wrong_content(header, NULL, problem);
+}
+
+bool stage_for_recording(struct stage *stage, struct recording *recording, const char *sim,
+                         const char *content, bool any_content, struct problem *problem)
+{
+    const struct header *header = recording->header;
+    struct project project = {0};
+    bool seeks_content = !content && header->content_size > 0;
+    memset(stage, 0, sizeof *stage);
+    if ((!sim || seeks_content) && !project_find(&project, problem)) return false;
+    bool ok =
+        sim ? sim_ref_parse(&stage->sim, sim, problem)
+            : find_recorded_game(&stage->sim, header_text(header, TEXT_GAME), &project, problem);
+    if (ok && seeks_content)
+        ok = find_recorded_content(&stage->content, recording, &project, problem);
+    if (ok && content)
+        ok = content_read(&stage->content, content, problem) &&
+             (any_content || content_is(&stage->content, header) ||
+              wrong_content(header, content, problem));
+    project_free(&project);
+    return ok;
+}
+
+void stage_free(struct stage *stage)
+{
+    content_free(&stage->content);
+}

@@ -1,0 +1,43 @@
+/* Finds what a match needs before any game code runs: the game, and its content. */
+#ifndef RUN_STAGE_H
+#define RUN_STAGE_H
+
+#include <limits.h>
+
+#include "run/content.h"
+#include "run/recording.h"
+#include "run/scenario.h"
+
+enum sim_kind {
+    SIM_BUILTIN,
+    SIM_MODULE,
+    SIM_CORE,          /* a libretro core, by name or path */
+    SIM_INSTALLED_CORE /* by a name that came from a recording, and so is never a path */
+};
+
+struct sim_ref {
+    enum sim_kind kind;
+    char name[PATH_MAX]; /* a module's always has a slash */
+};
+
+/* As --sim takes it: a built-in game, a name in simctl.json, a module, or libretro:CORE. */
+bool sim_ref_parse(struct sim_ref *ref, const char *sim, struct problem *problem);
+
+/* Zeroed is empty. It needs freeing on failure too. */
+struct stage {
+    struct sim_ref sim;
+    struct content content;
+};
+
+/* For a new match. The scenario names a sim. */
+bool stage_for_scenario(struct stage *stage, const struct scenario *scenario,
+                        struct problem *problem);
+
+/* For a recording that has just been opened. `sim` and `content` are the user's choices, or NULL.
+ * Content other than the recorded is VERDICT_UNUSABLE, unless `any_content`. */
+bool stage_for_recording(struct stage *stage, struct recording *recording, const char *sim,
+                         const char *content, bool any_content, struct problem *problem);
+
+void stage_free(struct stage *stage);
+
+#endif
