@@ -14,19 +14,34 @@ struct calls {
     size_t count;
 };
 
+/* A linker that drops a function leaves its debug info behind, moved to address 0 or 1, where a
+ * long one would cover real code. Only in an object file does real code start there. */
+static bool covers(const struct debuginfo *info, Dwarf_Die *die, Dwarf_Addr address)
+{
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
+        bool was_dropped = start <= 1 && info->header.e_type != ET_REL;
+        if (!was_dropped && start <= address && address < end) return true;
+    }
+    return false;
+}
+
 /* A scope that lacks the address is searched too: a lambda's code lies outside its parent's. */
-static bool find_calls(Dwarf_Die *scope, Dwarf_Addr address, unsigned depth, struct calls *calls)
+static bool find_calls(const struct debuginfo *info, Dwarf_Die *scope, Dwarf_Addr address,
+                       unsigned depth, struct calls *calls)
 {
     if (depth >= MAX_DIE_DEPTH) return false;
     for (Dwarf_Die child = die_first_child(scope); child.addr; child = die_next(child)) {
         int tag = dwarf_tag(&child);
         bool is_call = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
-        if (is_call && dwarf_haspc(&child, address) > 0) {
+        if (is_call && covers(info, &child, address)) {
             calls->dies[calls->count++] = child;
-            find_calls(&child, address, depth + 1, calls);
+            find_calls(info, &child, address, depth + 1, calls);
             return true;
         }
-        if (tag != DW_TAG_inlined_subroutine && find_calls(&child, address, depth + 1, calls))
+        if (tag != DW_TAG_inlined_subroutine && find_calls(info, &child, address, depth + 1, calls))
             return true;
     }
     return false;
@@ -34,12 +49,13 @@ static bool find_calls(Dwarf_Die *scope, Dwarf_Addr address, unsigned depth, str
 
 /* Asks each unit, since clang writes no .debug_aranges. Lines belong to `unit`, and functions to
  * `contents`, which is another entry where the debug info is split. */
-static bool find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *unit, Dwarf_Die *contents)
+static bool find_unit(const struct debuginfo *info, Dwarf_Addr address, Dwarf_Die *unit,
+                      Dwarf_Die *contents)
 {
     Dwarf_CU *cursor = NULL;
     uint8_t kind = 0;
-    while (dwarf_get_units(dwarf, cursor, &cursor, NULL, &kind, unit, contents) == 0) {
-        if (!unit->addr || dwarf_haspc(unit, address) <= 0) continue;
+    while (dwarf_get_units(info->dwarf, cursor, &cursor, NULL, &kind, unit, contents) == 0) {
+        if (!unit->addr || !covers(info, unit, address)) continue;
         if (kind != DW_UT_skeleton || !contents->addr) *contents = *unit;
         return true;
     }
@@ -114,9 +130,9 @@ size_t debuginfo_frames(struct debuginfo *info, uint64_t address, struct frame *
     Dwarf_Die unit;
     Dwarf_Die contents;
     struct calls calls = {.count = 0};
-    if (find_unit(info->dwarf, dwarf_address, &unit, &contents)) {
+    if (find_unit(info, dwarf_address, &unit, &contents)) {
         place_at_address(&frames[0], &unit, dwarf_address);
-        find_calls(&contents, dwarf_address, 0, &calls);
+        find_calls(info, &contents, dwarf_address, 0, &calls);
     }
     size_t count = 0;
     for (; count < calls.count && count < capacity; count++) {

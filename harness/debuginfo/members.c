@@ -22,6 +22,7 @@ struct part {
     uint64_t offset_bits;
     const char *owner;
     unsigned base_depth, depth;
+    bool in_anonymous_union;
 };
 
 static bool starts_with(const char *text, const char *start)
@@ -86,6 +87,7 @@ static bool restore_full_width_bit_field(const struct collector *collector, stru
     if (count == 0 || member->bit_size > 0) return true;
     const struct member *previous = BUFFER_ITEMS(*collector->members, struct member) + count - 1;
     uint64_t previous_end = previous->offset_bits + previous->bit_size;
+    if (previous->in_anonymous_union != member->in_anonymous_union) return true;
     if (previous_end % 8 == 0 || previous_end / 8 * 8 != member->offset_bits) return true;
     Dwarf_Die type = member->type;
     uint64_t size = 0;
@@ -94,6 +96,12 @@ static bool restore_full_width_bit_field(const struct collector *collector, stru
     member->offset_bits = previous_end;
     member->bit_size = size * 8;
     return true;
+}
+
+static bool append(const struct collector *collector, const struct member *member)
+{
+    return buffer_append(collector->members, member, sizeof *member) ||
+           FAIL_MEMORY(collector->problem);
 }
 
 static bool add_part(const struct collector *collector, struct part part);
@@ -123,6 +131,7 @@ static bool add_member(const struct collector *collector, struct part *part, Dwa
 {
     struct member member = {
         .name = die_name(die), .owner = part->owner, .base_depth = part->base_depth};
+    member.in_anonymous_union = part->in_anonymous_union;
     if (!type_of(die, &member.type, collector->problem) || !locate(collector, die, &member))
         return false;
     member.offset_bits += part->offset_bits;
@@ -133,10 +142,12 @@ static bool add_member(const struct collector *collector, struct part *part, Dwa
         inner.offset_bits = member.offset_bits;
         inner.depth++;
         if (!type_resolve(collector->info, &inner.record, collector->problem)) return false;
-        if (!die_is_record(&inner.record))
-            member.name = "unnamed";
-        else if (dwarf_tag(&inner.record) != DW_TAG_union_type)
-            return add_part(collector, inner);
+        if (dwarf_tag(&inner.record) == DW_TAG_union_type) {
+            inner.in_anonymous_union = true;
+            return append(collector, &member) && add_part(collector, inner);
+        }
+        if (die_is_record(&inner.record)) return add_part(collector, inner);
+        member.name = "unnamed";
     }
     /* gcc says "_vptr.Base" and clang "_vptr$Base". */
     if (dwarf_hasattr(die, DW_AT_artificial) && starts_with(member.name, "_vptr"))
@@ -144,8 +155,7 @@ static bool add_member(const struct collector *collector, struct part *part, Dwa
     if (part->base_depth > 0 && member.name[0] == '_' && is_standard_wrapper(&part->record))
         member.name = "value";
     if (follows_member && !restore_full_width_bit_field(collector, &member)) return false;
-    return buffer_append(collector->members, &member, sizeof member) ||
-           FAIL_MEMORY(collector->problem);
+    return append(collector, &member);
 }
 
 static bool add_part(const struct collector *collector, struct part part)
@@ -224,15 +234,35 @@ static bool settle_clashes(struct member *members, size_t count)
     return true;
 }
 
+/* An anonymous union lends its members' names to its parent. If one of them clashes there, the
+ * union gets a name, and so keeps them to itself. */
+static void drop_union_members(struct buffer *list)
+{
+    struct member *members = BUFFER_ITEMS(*list, struct member);
+    size_t kept = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(*list, struct member); i++) {
+        if (!members[i].in_anonymous_union) {
+            members[kept++] = members[i];
+        } else if (members[i].needs_owner && !members[kept - 1].name[0]) {
+            members[kept - 1].name = members[i].name;
+            members[kept - 1].needs_owner = true;
+            members[kept - 1].repeat = members[i].repeat;
+        }
+    }
+    list->size = kept * sizeof *members;
+}
+
 bool members_collect(const struct debuginfo *info, Dwarf_Die *record, struct buffer *members,
                      uint64_t *budget, struct problem *problem)
 {
     struct collector collector = {info, members, budget, problem};
     if (!add_part(&collector, (struct part){.record = *record, .owner = die_name(record)}))
         return false;
-    return settle_clashes(BUFFER_ITEMS(*members, struct member),
-                          BUFFER_COUNT(*members, struct member)) ||
-           FAIL_MEMORY(problem);
+    if (!settle_clashes(BUFFER_ITEMS(*members, struct member),
+                        BUFFER_COUNT(*members, struct member)))
+        return FAIL_MEMORY(problem);
+    drop_union_members(members);
+    return true;
 }
 
 void member_unique_name(const struct member *member, char *out, size_t capacity)

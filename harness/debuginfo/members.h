@@ -14,7 +14,8 @@ struct member {
     const char *owner; /* the class that declares it */
     unsigned base_depth;
     bool needs_owner;
-    unsigned repeat; /* how many before it have the same name and owner */
+    unsigned repeat;         /* how many before it have the same name and owner */
+    bool in_anonymous_union; /* listed after that union, and only while names are compared */
 };
 
 /* Appends the members of a resolved record to an empty buffer, which the caller frees. Each entry

@@ -117,3 +117,13 @@ Test(dwarf_frames, an_address_with_no_file_is_still_a_frame)
     cr_assert_str_eq(frames[3].module, "");
     cr_assert_eq(frames[4].offset, 0);
 }
+
+Test(dwarf_frames, a_function_that_the_linker_dropped_names_nothing)
+{
+    write_text("dead.c",
+               "static void __attribute__((used)) dead(void) { __asm__(\".skip 65536\"); }\n");
+    compile("gcc -g -fPIC -ffunction-sections -c dead.c");
+    struct frame frames[4];
+    cr_assert_eq(trace("g++ -g -O2 -Wl,--gc-sections dead.o", "where", frames, 4), 2);
+    cr_assert_str_eq(words(&frames[1]), "game::World::tick world.cpp:6");
+}

@@ -235,3 +235,15 @@ Test(dwarf_layout, a_cpp_name_may_have_any_of_its_scopes)
         assert_contains(refusal(file, "::World", 0), "has no type");
     }
 }
+
+Test(dwarf_layout, anonymous_unions_get_a_name_only_where_their_members_clash)
+{
+    write_text("a.cpp", "struct A { union { int id; float mass; }; };\n"
+                        "struct B { union { short id; }; };\n"
+                        "struct C { union { bool alone; }; char own; };\n"
+                        "struct World : A, B, C { union { char own; }; } world;\n");
+    compile("g++ -g -c a.cpp");
+    cr_assert_str_eq(list_fields("a.o", "World", NULL),
+                     "A::id.id i32\nA::id.mass f32\n"
+                     "B::id.id i16\nalone bool8\nC::own char\nown char\n");
+}

@@ -1,4 +1,5 @@
 /* The adapter through the hooks of sim.h, in orders that record and replay do not use. */
+#include <dlfcn.h>
 #include <libretro.h>
 #include <stdlib.h>
 
@@ -109,6 +110,14 @@ static void restart(struct player *player)
     cr_assert_null(player->failure, "%s", player->failure);
 }
 
+/* Real cores do not free all that they allocate. The toy core's tests cover the adapter's memory.
+ */
+static void ignore_leaks(void)
+{
+    void (*disable)(void) = (void (*)(void))dlsym(RTLD_DEFAULT, "__lsan_disable");
+    if (disable) disable();
+}
+
 static void expect_repeatable(const char *core, const char *content)
 {
     struct player player;
@@ -146,11 +155,13 @@ Test(libretro_hooks, so_does_a_core_that_cannot_be_unloaded)
 
 Test(libretro_hooks, nestopia_repeats_itself)
 {
+    ignore_leaks();
     expect_repeatable("nestopia", NES_GAME);
 }
 
 Test(libretro_hooks, gambatte_repeats_itself)
 {
+    ignore_leaks();
     require_core("gambatte");
     write_game_boy_rom("game.gb");
     expect_repeatable("gambatte", "game.gb");
@@ -158,6 +169,7 @@ Test(libretro_hooks, gambatte_repeats_itself)
 
 Test(libretro_hooks, mgba_repeats_itself)
 {
+    ignore_leaks();
     require_core("mgba");
     write_game_boy_rom("game.gb");
     expect_repeatable("mgba", "game.gb");
@@ -166,6 +178,7 @@ Test(libretro_hooks, mgba_repeats_itself)
 /* Saving moves this core on to a point where it can stop, so its rollbacks are not exact. */
 Test(libretro_hooks, bsnes_repeats_a_match)
 {
+    ignore_leaks();
     require_core("bsnes-mercury");
     write_snes_rom("game.sfc");
     struct player player;
