@@ -42,7 +42,7 @@ static const struct {
     [CHUNK_START] = {"STRT", 8 + SUMS_SIZE, true},
     [CHUNK_HASHES] = {"HASH", BLOCK_TICKS * 8, false},
     [CHUNK_SUMS] = {"sums", BLOCK_TICKS *SUMS_SIZE, true},
-    [CHUNK_INPUTS] = {"INPT", 24u << 20, false},
+    [CHUNK_INPUTS] = {"INPT", 32u << 20, false},
     [CHUNK_PATH] = {"PATH", 8 + MAX_NAME_SIZE, false},
     [CHUNK_KEYFRAME] = {"KEYF", MAX_STATE_SIZE, false},
     [CHUNK_STATE] = {"stat", MAX_STATE_SIZE, false},

@@ -12,6 +12,7 @@
 #define FILE_MAGIC "\x89SIM\r\n\x1a\n"
 #define END_MAGIC "SREC" /* a whole file's last bytes */
 #define MAX_HEADER_SIZE (64u << 20)
+#define MAX_BLOCK_BYTES (BLOCK_BYTES + MAX_PLAYERS * MAX_INPUT_SIZE) /* of inputs */
 
 enum {
     FILE_MAGIC_SIZE = 8,

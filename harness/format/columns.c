@@ -5,7 +5,7 @@
 
 #include "format/chunk.h"
 
-enum { VARINT_MORE = 0x80, VARINT_BITS = 21 };
+enum { VARINT_MORE = 0x80, VARINT_BITS = 21, LONGEST_REPEAT = 256 };
 
 /* Ticks in a row at which a seat's input has one shape. */
 struct run {
@@ -14,7 +14,7 @@ struct run {
 
 struct seat_cursor {
     struct cursor runs;
-    const uint8_t *row;
+    size_t row;                /* where its next input is, among the reader's rows */
     uint32_t ticks_left, size; /* of the current run */
 };
 
@@ -105,9 +105,48 @@ static void put_runs(const uint32_t *shapes, uint32_t stride, uint32_t ticks, st
     }
 }
 
+/* Deflate alone would do for the size, but is several times slower over all those zeros. */
+static bool put_series(const uint8_t *series, size_t size, struct buffer *out)
+{
+    if (!buffer_reserve(out, size + size / 2 + 2)) return false;
+    uint8_t *code = out->data + out->size;
+    uint8_t value = 0;
+    for (size_t at = 0; at < size;) {
+        size_t repeats = 0;
+        while (at + repeats < size && repeats < LONGEST_REPEAT && series[at + repeats] == value)
+            repeats++;
+        *code++ = (uint8_t)(series[at] - value);
+        if (repeats > 0) *code++ = (uint8_t)(repeats - 1);
+        value = series[at];
+        at += repeats > 0 ? repeats : 1;
+    }
+    out->size = (size_t)(code - out->data);
+    return true;
+}
+
+/* `series` has LONGEST_REPEAT bytes to spare, so that it can be filled in wide stores. */
+static bool take_series(struct cursor *cursor, uint8_t *series, size_t size)
+{
+    enum { WIDE_STORE = 32 };
+    struct cursor code = *cursor;
+    uint8_t value = 0;
+    size_t at = 0;
+    while (at < size && !code.overrun) {
+        uint8_t difference = cursor_u8(&code);
+        size_t repeats = difference == 0 ? cursor_u8(&code) + 1u : 1;
+        value = (uint8_t)(value + difference);
+        for (size_t done = 0; done < repeats; done += WIDE_STORE)
+            memset(series + at + done, value, WIDE_STORE);
+        at += repeats;
+    }
+    *cursor = code;
+    return at == size && !code.overrun;
+}
+
 /* unread[tick] is where that tick's next seat begins among the rows' bytes. */
 static bool encode_seat(const struct order *order, struct rows rows, uint32_t seat,
-                        uint32_t *unread, uint32_t *starts, struct buffer *out)
+                        uint32_t *unread, uint32_t *starts, struct buffer *series,
+                        struct buffer *out)
 {
     size_t runs_at = out->size;
     put_runs(rows.shapes + seat, order->players, rows.ticks, out);
@@ -119,7 +158,8 @@ static bool encode_seat(const struct order *order, struct rows rows, uint32_t se
     if (extent.bytes == 0) return true;
     find_column_starts(runs, rows.ticks, extent.widest, starts);
 
-    uint8_t *columns = buffer_extend(out, extent.bytes);
+    series->size = 0;
+    uint8_t *columns = buffer_extend(series, extent.bytes);
     if (!columns) return false;
     for (uint32_t tick = 0; tick < rows.ticks; tick++) {
         uint32_t size = shape_size(rows.shapes[tick * order->players + seat]);
@@ -128,9 +168,7 @@ static bool encode_seat(const struct order *order, struct rows rows, uint32_t se
             columns[starts[column]++] = input[column];
         unread[tick] += size;
     }
-    for (size_t i = extent.bytes - 1; i > 0; i--)
-        columns[i] = (uint8_t)(columns[i] - columns[i - 1]);
-    return true;
+    return put_series(columns, extent.bytes, out);
 }
 
 bool columns_encode(const struct order *order, struct rows rows, struct buffer *scratch,
@@ -147,9 +185,12 @@ bool columns_encode(const struct order *order, struct rows rows, struct buffer *
             offset += shape_size(rows.shapes[tick * order->players + seat]);
     }
     buffer_put_u32(out, rows.ticks);
-    for (uint32_t seat = 0; seat < order->players; seat++)
-        if (!encode_seat(order, rows, seat, unread, unread + rows.ticks, out)) return false;
-    return true;
+    struct buffer series = {0};
+    bool encoded = true;
+    for (uint32_t seat = 0; encoded && seat < order->players; seat++)
+        encoded = encode_seat(order, rows, seat, unread, unread + rows.ticks, &series, out);
+    buffer_free(&series);
+    return encoded;
 }
 
 bool column_reader_init(struct column_reader *reader, const struct header *header)
@@ -167,25 +208,20 @@ void column_reader_free(struct column_reader *reader)
     free(reader->cursors);
     free(reader->column_starts);
     buffer_free(&reader->payload);
+    buffer_free(&reader->series);
     buffer_free(&reader->rows);
 }
 
-/* The usual case, in one pass: every input that has bytes has as many. */
-static void decode_even(const uint8_t *deltas, struct extent extent, uint8_t *rows)
+/* The usual case: every input that has bytes has as many. */
+static void decode_even(const uint8_t *columns, struct extent extent, uint8_t *rows)
 {
-    uint8_t value = 0;
-    for (size_t column = 0; column < extent.widest; column++) {
-        for (size_t at = column; at < extent.bytes; at += extent.widest) {
-            value = (uint8_t)(value + *deltas++);
-            rows[at] = value;
-        }
-    }
+    for (size_t column = 0; column < extent.widest; column++)
+        for (size_t at = column; at < extent.bytes; at += extent.widest) rows[at] = *columns++;
 }
 
-static void decode_ragged(uint8_t *columns, struct extent extent, struct cursor runs,
+static void decode_ragged(const uint8_t *columns, struct extent extent, struct cursor runs,
                           uint32_t ticks, uint32_t *starts, uint8_t *rows)
 {
-    for (size_t i = 1; i < extent.bytes; i++) columns[i] = (uint8_t)(columns[i] + columns[i - 1]);
     find_column_starts(runs, ticks, extent.widest, starts);
     for (const uint8_t *end = rows + extent.bytes; rows < end;) {
         struct run run = take_run(&runs);
@@ -200,6 +236,29 @@ static bool malformed(struct problem *problem)
     return FAIL(problem, VERDICT_TRUNCATED, "a block's inputs are malformed");
 }
 
+static bool load_seat(struct column_reader *reader, const struct order *order, uint32_t seat,
+                      uint32_t ticks, struct cursor *cursor, struct problem *problem)
+{
+    struct cursor runs = *cursor;
+    struct extent extent;
+    if (!measure_runs(order, cursor, ticks, &extent) ||
+        extent.bytes / LONGEST_REPEAT > cursor->left / 2)
+        return malformed(problem);
+    if (extent.bytes > MAX_BLOCK_BYTES - reader->rows.size)
+        return FAIL(problem, VERDICT_UNUSABLE, "a block's inputs are past the limit of %u bytes",
+                    MAX_BLOCK_BYTES);
+    reader->cursors[seat] = (struct seat_cursor){.runs = runs, .row = reader->rows.size};
+    uint8_t *rows = buffer_extend(&reader->rows, extent.bytes);
+    if (!rows || !buffer_reserve(&reader->series, extent.bytes + LONGEST_REPEAT))
+        return FAIL_MEMORY(problem);
+    if (!take_series(cursor, reader->series.data, extent.bytes)) return malformed(problem);
+    if (extent.bytes == (size_t)extent.widest * extent.rows)
+        decode_even(reader->series.data, extent, rows);
+    else
+        decode_ragged(reader->series.data, extent, runs, ticks, reader->column_starts, rows);
+    return true;
+}
+
 bool column_reader_load(struct column_reader *reader, const struct order *order, uint32_t *ticks,
                         struct problem *problem)
 {
@@ -210,21 +269,8 @@ bool column_reader_load(struct column_reader *reader, const struct order *order,
         return FAIL(problem, VERDICT_UNUSABLE, "a block is past the limit of %d ticks",
                     BLOCK_TICKS);
     reader->rows.size = 0;
-    uint8_t *rows = buffer_extend(&reader->rows, reader->payload.size);
-    if (!rows) return FAIL_MEMORY(problem);
-    for (uint32_t seat = 0; seat < reader->players; seat++) {
-        struct cursor runs = cursor;
-        struct extent extent;
-        if (!measure_runs(order, &cursor, *ticks, &extent)) return malformed(problem);
-        uint8_t *columns = reader->payload.data + (reader->payload.size - cursor.left);
-        if (!cursor_take(&cursor, extent.bytes)) return malformed(problem);
-        if (extent.bytes == (size_t)extent.widest * extent.rows)
-            decode_even(columns, extent, rows);
-        else
-            decode_ragged(columns, extent, runs, *ticks, reader->column_starts, rows);
-        reader->cursors[seat] = (struct seat_cursor){.runs = runs, .row = rows};
-        rows += extent.bytes;
-    }
+    for (uint32_t seat = 0; seat < reader->players; seat++)
+        if (!load_seat(reader, order, seat, *ticks, &cursor, problem)) return false;
     return cursor.left == 0 || malformed(problem);
 }
 
@@ -247,7 +293,7 @@ const simctl_input *column_reader_next(struct column_reader *reader)
         if (cursor->ticks_left == 0) begin_run(reader, seat);
         cursor->ticks_left--;
         if (cursor->size == 0) continue;
-        memcpy(seats_slot(&reader->seats, seat), cursor->row, cursor->size);
+        memcpy(seats_slot(&reader->seats, seat), reader->rows.data + cursor->row, cursor->size);
         cursor->row += cursor->size;
     }
     return reader->seats.inputs;

@@ -1,5 +1,5 @@
 /* A block's inputs, as its inputs chunk holds them: seat by seat, and in each seat byte by byte,
- * so that what a player holds down becomes a run of zeros. */
+ * so that what a player holds down takes two bytes. */
 #ifndef FORMAT_COLUMNS_H
 #define FORMAT_COLUMNS_H
 
@@ -32,7 +32,7 @@ struct column_reader {
     struct seat_cursor *cursors;
     uint32_t *column_starts;
     struct buffer payload; /* the caller fills this */
-    struct buffer rows;
+    struct buffer series, rows;
 };
 
 /* It needs freeing on failure too. */

@@ -40,7 +40,7 @@ struct journal {
     uint8_t hashes[BLOCK_TICKS][8];
     uint8_t sums[BLOCK_TICKS][SUMS_SIZE];
     uint32_t shapes[BLOCK_TICKS * MAX_PLAYERS];
-    uint8_t bytes[BLOCK_BYTES + MAX_PLAYERS * MAX_INPUT_SIZE];
+    uint8_t bytes[MAX_BLOCK_BYTES];
 };
 
 /* These change a private copy of the progress, which takes effect once it is published. */

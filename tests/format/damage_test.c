@@ -205,7 +205,7 @@ Test(format_damage, an_intact_file_is_refused_for_what_it_says)
         {"HEAD", fact_at(10) + 1, MAX_FIELDS + 1, VERDICT_UNUSABLE, "limit of 262144 fields"},
         {"HEAD", RAW_SIZE, (64u << 20) + 1, VERDICT_UNUSABLE, "past the limit"},
         {"KEYF", RAW_SIZE, MAX_STATE_SIZE + 1, VERDICT_UNUSABLE, "past the limit"},
-        {"INPT", RAW_SIZE, (24u << 20) + 1, VERDICT_UNUSABLE, "past the limit"},
+        {"INPT", RAW_SIZE, (32u << 20) + 1, VERDICT_UNUSABLE, "past the limit"},
         {"INPT", FRAME, 4097, VERDICT_UNUSABLE, "limit of 4096 ticks"},
         {"STRT", TICK, MAX_TICKS + 1, VERDICT_UNUSABLE, "limit of 4000000000 ticks"},
         {"KEYF", FLAGS, 2, VERDICT_UNUSABLE, "newer simctl"},

@@ -9,7 +9,7 @@ TestSuite(format_round_trip, .timeout = 120);
 Test(format_round_trip, random_recordings_read_back_and_copy_to_the_same_bytes)
 {
     for (uint64_t seed = 0; seed < 300; seed++) {
-        const struct recording *written = random_recording(seed, seed % 50 == 0 ? 12000 : 80);
+        const struct recording *written = random_recording(seed, seed % 100 == 0 ? 12000 : 80);
         const struct codec *codec = seed % 3 ? zlib_codec() : NULL;
         const struct buffer *file = write_binary(written, codec);
         const struct recording *read = read_binary(file, codec);

@@ -157,13 +157,20 @@ static void take_seat(struct span *payload, size_t ticks, struct spec_input *inp
             inputs[tick++] = (struct spec_input){shape, calloc(shape + 1, 1)};
     }
     uint8_t last = 0;
+    size_t repeats = 0;
     for (size_t byte = 0; byte + 1 < largest_shape; byte++) {
         for (size_t tick = 0; tick < ticks; tick++) {
             if (byte + 1 >= inputs[tick].shape) continue;
-            last = (uint8_t)(last + number(payload, 1));
+            if (repeats == 0) {
+                uint64_t difference = number(payload, 1);
+                repeats = difference == 0 ? number(payload, 1) + 1 : 1;
+                last = (uint8_t)(last + difference);
+            }
+            repeats--;
             inputs[tick].bytes[byte] = last;
         }
     }
+    NEED(repeats == 0);
 }
 
 static void print_block(struct spec_reader *reader, uint64_t first, struct span *payload)

@@ -119,7 +119,7 @@ Test(format_spec, the_index_is_found_from_the_end_and_thins_out_evenly)
 
 Test(format_spec, the_examples_on_the_page_are_right)
 {
-    static const char inputs[] = "\x04\0\0\0\x03\x03\x01\0\x05\0\x02\x09\0\0";
+    static const char inputs[] = "\x04\0\0\0\x03\x03\x01\0\x05\0\0\x02\x09\0\x01";
     static const char *const pads[] = {"\x05\x10", "\x05\x10", "\x07\x10", NULL};
     struct recording *recording = new_recording(1, 2);
     add_entry(recording, (struct entry){.kind = ENTRY_START});
