@@ -1,0 +1,151 @@
+/* Cores through the command line: each command is a new process. */
+#include <stdlib.h>
+
+#include "games/toy_core.h"
+#include "libretro/cores.h"
+
+SUITE(libretro_cli);
+
+static void expect_verdict(struct outcome outcome, const char *verdict)
+{
+    assert_member(outcome, "verdict", verdict);
+}
+
+static struct outcome record_toy(const char *flags, const char *arguments)
+{
+    return simctl("record --sim 'libretro:%s' --ticks 700 -o a.simrec %s", toy_core(flags),
+                  arguments);
+}
+
+static struct outcome replay_toy(const char *flags, const char *arguments)
+{
+    return simctl("replay a.simrec --sim 'libretro:%s' %s", toy_core(flags), arguments);
+}
+
+static const char *toy_byte(int tick, int index)
+{
+    struct outcome dump = simctl("dump a.simrec --sim 'libretro:%s' --content game.toy --tick %d",
+                                 toy_core(""), tick);
+    expect_verdict(dump, "pass");
+    return member(dump, format("state.ram.%d", index));
+}
+
+static void expect_refusal(struct outcome outcome, const char *reason)
+{
+    expect_verdict(outcome, "unusable");
+    assert_contains(member(outcome, "message"), reason);
+}
+
+/* Long enough to pass a keyframe. The replay finds the core by the name in the recording. */
+static void expect_replay(const char *core, const char *content)
+{
+    expect_verdict(
+        simctl("record --sim libretro:%s --content %s --ticks 620 --players 2 -o a.simrec", core,
+               content),
+        "pass");
+    struct outcome replay = simctl("replay a.simrec --content %s", content);
+    expect_verdict(replay, "pass");
+    assert_member(replay, "ticks", "620");
+}
+
+Test(libretro_cli, the_nes_game_replays_in_a_new_process)
+{
+    expect_replay("nestopia", NES_GAME);
+}
+
+Test(libretro_cli, a_core_that_prints_replays)
+{
+    require_core("gambatte");
+    write_game_boy_rom("game.gb");
+    expect_replay("gambatte", "game.gb");
+}
+
+Test(libretro_cli, a_core_with_only_a_memory_map_replays)
+{
+    require_core("mgba");
+    write_game_boy_rom("game.gb");
+    expect_replay("mgba", "game.gb");
+}
+
+Test(libretro_cli, a_core_that_saving_disturbs_replays)
+{
+    require_core("bsnes-mercury-performance");
+    write_snes_rom("game.sfc");
+    expect_replay("bsnes_mercury_performance", "game.sfc");
+}
+
+Test(libretro_cli, every_kind_of_core_replays)
+{
+    static const char *const kinds[] = {"", "-DNEEDS_PATH", "-DNO_SAVE_STATES", "-DMAPPED_RAM",
+                                        "-DLATE_RAM"};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        struct outcome record = record_toy(kinds[i], "--content game.toy");
+        expect_verdict(record, "pass");
+        cr_assert_null(strstr(record.err, "toy chatter"));
+        expect_verdict(replay_toy(kinds[i], "--content game.toy"), "pass");
+    }
+    expect_verdict(record_toy("-DNEEDS_NO_CONTENT", ""), "pass");
+    expect_verdict(replay_toy("-DNEEDS_NO_CONTENT", ""), "pass");
+}
+
+Test(libretro_cli, a_core_that_behaves_otherwise_diverges_at_its_byte)
+{
+    expect_verdict(record_toy("", "--content game.toy"), "pass");
+    struct outcome replay = replay_toy("-DGLITCHES_AT=17", "--content game.toy");
+    expect_verdict(replay, "diverged");
+    assert_member(replay, "tick", "17");
+    assert_member(replay, "fields.0.path", format("ram[%d]", TOY_NOISE));
+}
+
+Test(libretro_cli, params_override_the_default_options)
+{
+    expect_verdict(record_toy("", "--content game.toy"), "pass");
+    cr_assert_str_eq(toy_byte(1, TOY_SPEED), "3");
+    cr_assert_str_eq(toy_byte(1, TOY_TURBO), "0");
+    expect_verdict(record_toy("", "--content game.toy --param toy_speed=20 --param toy_turbo=true"),
+                   "pass");
+    cr_assert_str_eq(toy_byte(1, TOY_SPEED), "20");
+    cr_assert_str_eq(toy_byte(1, TOY_TURBO), "1");
+    expect_refusal(record_toy("", "--content game.toy --param toy_sped=1"), "it has: toy_speed");
+    expect_refusal(record_toy("", "--content game.toy --param toy_speed=2"), "one of 3|1|20");
+}
+
+Test(libretro_cli, a_core_is_found_by_its_own_name_whatever_its_file_is_called)
+{
+    write_text("crash.c", "__attribute__((constructor)) void crash(void) { __builtin_trap(); }\n");
+    cr_assert_eq(shell("mkdir 'my [cores]' && cp '%s' 'my [cores]/odd_libretro.so' && "
+                       "gcc -shared crash.c -o 'my [cores]/broken_libretro.so'",
+                       toy_core(""))
+                     .status,
+                 0);
+    expect_verdict(record_toy("", "--content game.toy"), "pass");
+    expect_refusal(simctl("replay a.simrec --content game.toy"), "\"toy-core-test\"");
+    setenv("LIBRETRO_PATH", "absent::my [cores]", 1);
+    expect_verdict(simctl("replay a.simrec --content game.toy"), "pass");
+    expect_verdict(simctl("replay a.simrec --content game.toy --sim libretro:odd"), "pass");
+}
+
+Test(libretro_cli, a_core_that_cannot_run_is_refused_with_the_cause)
+{
+    const char *record = "record --ticks 5 -o a.simrec --content " NES_GAME;
+    write_text("bad.rom", "not a game");
+    write_text("text.so", "not a library");
+    expect_refusal(simctl("%s --sim libretro:absent", record), "nestopia");
+    expect_refusal(simctl("%s --sim libretro:absent.so", record), "No such file");
+    expect_refusal(simctl("%s --sim libretro:text.so", record), "cannot load the core");
+    expect_refusal(simctl("%s --sim 'libretro:%s'", record, build_game("tests/zoo/blip.c", "")),
+                   "not a libretro core");
+    expect_refusal(simctl("record --sim libretro:nestopia --content bad.rom --ticks 5 -o a.simrec"),
+                   "cannot load");
+    expect_refusal(record_toy("", "--content bad.rom"), "no toy header");
+    expect_refusal(record_toy("", ""), "--content");
+    expect_refusal(record_toy("-DHIDDEN_RAM", "--content game.toy"), "nothing to compare");
+}
+
+Test(libretro_cli, a_core_that_quits_ends_the_match)
+{
+    setenv("TMPDIR", ".", 1); /* a match that dies leaves its save folder */
+    struct outcome record = record_toy("-DQUITS_AT=12", "--content game.toy");
+    expect_verdict(record, "crashed");
+    assert_member(record, "tick", "12");
+}
