@@ -10,4 +10,17 @@ extern const struct command info_command;
 extern const struct command dump_command;
 extern const struct command convert_command;
 
+/* Weak: a command is listed only if its file is linked. */
+extern const struct command check_command __attribute__((weak));
+extern const struct command compare_command __attribute__((weak));
+extern const struct command bisect_command __attribute__((weak));
+extern const struct command shrink_command __attribute__((weak));
+extern const struct command fuzz_command __attribute__((weak));
+extern const struct command netsim_command __attribute__((weak));
+extern const struct command proxy_command __attribute__((weak));
+extern const struct command view_command __attribute__((weak));
+extern const struct command play_command __attribute__((weak));
+extern const struct command layout_command __attribute__((weak));
+extern const struct command doctor_command __attribute__((weak));
+
 #endif

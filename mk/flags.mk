@@ -31,9 +31,12 @@ $(eval $(call stamp,$(BUILD)/settings,SETTINGS))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 
-$(BUILD)/obj/%.o: %.c $(BUILD)/settings $(wildcard mk/*.mk)
+$(BUILD)/obj/%.o: %.c $(BUILD)/settings mk/flags.mk mk/program.mk
 	@mkdir -p $(@D)
 	@echo "  CC    $<"
 	@$(COMPILE) $(if $(filter tests/%,$<),-Wall,$(WARNINGS) $(WERROR)) -c $< -o $@
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+# A make that we start uses every core, unless the user chose a number.
+SUBMAKE = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc 2>/dev/null || echo 2))

@@ -39,6 +39,11 @@ void scratch_leave(void)
     nftw(scratch, remove_one, 16, FTW_DEPTH | FTW_PHYS);
 }
 
+uint64_t soak_count(uint64_t reduced, uint64_t full)
+{
+    return getenv("SIMCTL_SOAK") ? full : reduced;
+}
+
 static char *format_list(const char *pattern, va_list arguments)
 {
     char *text = NULL;

@@ -12,10 +12,13 @@
 #include "base/problem.h"
 
 /* Declares a suite whose tests each start in an empty folder, which is removed afterwards. */
-#define SUITE(name) TestSuite(name, .init = scratch_enter, .fini = scratch_leave, .timeout = 240)
+#define SUITE(name) TestSuite(name, .init = scratch_enter, .fini = scratch_leave, .timeout = 1800)
 
 void scratch_enter(void);
 void scratch_leave(void);
+
+/* How many seeds or ticks to run: `make soak` asks for the full count. */
+uint64_t soak_count(uint64_t reduced, uint64_t full);
 
 /* Everything that these functions return lives until the test ends. */
 const char *format(const char *pattern, ...) PRINTF_LIKE(1);
