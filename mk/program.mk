@@ -15,7 +15,7 @@ $(BUILD)/libharness.a: $(call objects,$(HARNESS_SOURCES)) $(BUILD)/sources
 
 # Layouts are read from these objects, so they have plain debug info whatever CFLAGS says.
 SIM_OBJECTS := $(call objects,$(SIM_SOURCES))
-$(SIM_OBJECTS): OWN_FLAGS += -g -fno-eliminate-unused-debug-types -fno-lto
+$(SIM_OBJECTS): OWN_FLAGS += -g -fno-eliminate-unused-debug-types -fno-lto -fno-debug-types-section
 $(call objects,sim/derelict/sim.c): OWN_FLAGS += -Dsimctl_sim=derelict_sim
 
 # A game becomes one object with one public symbol, so that games may use the same plain names.

@@ -50,9 +50,9 @@ struct outcome simctl(const char *pattern, ...) PRINTF_LIKE(1);
  * as JSON, and "(none)" if it is not there. */
 const char *member(struct outcome outcome, const char *path);
 
-#define assert_verdict(outcome, verdict)                                                     \
+#define assert_verdict(call, verdict)                                                        \
     do {                                                                                     \
-        struct outcome seen_ = (outcome);                                                    \
+        struct outcome seen_ = (call);                                                       \
         cr_assert_str_eq(member(seen_, "verdict"), verdict, "wanted %s, got: %s%s", verdict, \
                          seen_.out, seen_.err);                                              \
     } while (0)
