@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/limits.h"
 #include "base/text.h"
@@ -64,7 +66,8 @@ static bool refuse_name(const struct conversion *conversion, const char *word)
                      "there is no value \"%s\" (there are: %s)", word, names);
 }
 
-/* By its whole name, or else without its prefix (FIRE for BUTTON_FIRE) if only one ends so. */
+/* By its whole name, or else in any case and without its prefix (fire for BUTTON_FIRE), if only
+ * one fits. */
 static const struct enumerator *find_enumerator(const struct conversion *conversion,
                                                 const char *word)
 {
@@ -74,9 +77,9 @@ static const struct enumerator *find_enumerator(const struct conversion *convers
     if (found) return found;
     for (uint32_t i = 0; i < field->enumerator_count; i++) {
         const char *name = layout_name(conversion->layout, enumerators[i].name);
-        if (strlen(name) <= strlen(word)) continue;
+        if (!*word || strlen(name) < strlen(word)) continue;
         const char *ending = name + strlen(name) - strlen(word);
-        if (ending[-1] != '_' || strcmp(ending, word) != 0) continue;
+        if ((ending > name && ending[-1] != '_') || strcasecmp(ending, word) != 0) continue;
         if (found) return NULL;
         found = &enumerators[i];
     }
@@ -148,6 +151,15 @@ static bool store_integer(const struct conversion *conversion, uint8_t *bytes)
     return true;
 }
 
+/* A number may be in quotes, as an integer may. */
+static bool read_real(const cJSON *item, double *real)
+{
+    if (!cJSON_IsString(item)) return json_double(item, real);
+    char *end = NULL;
+    *real = strtod(item->valuestring, &end);
+    return end > item->valuestring && !*end;
+}
+
 static bool store_float(const struct conversion *conversion, uint8_t *bytes)
 {
     static const struct {
@@ -161,7 +173,7 @@ static bool store_float(const struct conversion *conversion, uint8_t *bytes)
         return true;
     }
     double real = 0;
-    if (json_double(conversion->item, &real)) {
+    if (read_real(conversion->item, &real)) {
         float_store(conversion->layout, conversion->field, bytes, real);
         if (isfinite(float_load(conversion->layout, conversion->field, bytes))) return true;
     }

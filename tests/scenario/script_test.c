@@ -10,13 +10,13 @@ SUITE(script);
 
 Test(script, sets_every_kind_of_field)
 {
-    struct sightings seen =
-        play("", 1, 2,
-             "'inputs': [{'tick': 1, 'set': {'move_x': -128, 'buttons': '0x8001',"
-             "  'keys': 'KEY_FIRE | DUCK', 'gear': 'GEAR_REVERSE', 'aim': {'x': 0.1}, 'aim.y': -2,"
-             "  'token': 18446744073709551615, 'slots': [1, 2], 'slots[2]': 255, 'crouch': true,"
-             "  'mode': 7, 'lean': -8, 'name': 'Zo\u00eb', 'halves': [9, 9]}},"
-             " {'tick': 2, 'set': {'slots[*]': 4, 'aim.x': '-inf', 'lean': 7}}]");
+    struct sightings seen = play(
+        "", 1, 2,
+        "'inputs': [{'tick': 1, 'set': {'move_x': -128, 'buttons': '0x8001',"
+        "  'keys': 'KEY_FIRE | duck', 'gear': 'GEAR_REVERSE', 'aim': {'x': 0.1}, 'aim.y': '-2.0',"
+        "  'token': 18446744073709551615, 'slots': [1, 2], 'slots[2]': 255, 'crouch': true,"
+        "  'mode': 7, 'lean': -8, 'name': 'Zo\u00eb', 'halves': [9, 9]}},"
+        " {'tick': 2, 'set': {'slots[*]': 4, 'aim.x': '-inf', 'lean': 7}}]");
     const struct mirror_input *first = input_at(seen, 1, 0);
     cr_assert(first->move_x == -128 && first->buttons == 0x8001);
     cr_assert(first->keys == (KEY_FIRE | KEY_DUCK) && first->gear == GEAR_REVERSE);
@@ -165,6 +165,7 @@ Test(script, a_value_that_does_not_suit_its_field_is_refused)
         {"'lean': 8", "from -8 to 7"},
         {"'crouch': 2", "expected true or false"},
         {"'aim.x': 1e39", "a 32-bit float"},
+        {"'aim.x': '0,5'", "a 32-bit float"},
         {"'aim': 1", "expected an object of fields"},
         {"'aim': {'z': 1}", "set.aim.z: there is no field \"aim.z\""},
         {"'mvoe_x': 1", "did you mean \"move_x\"?"},
