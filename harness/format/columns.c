@@ -286,6 +286,18 @@ static void begin_run(struct column_reader *reader, uint32_t seat)
         seats_resize(&reader->seats, seat, cursor->size);
 }
 
+/* For a pad's few bytes, two copies of a fixed size that may overlap cost far less than a call. */
+static void copy_input(uint8_t *to, const uint8_t *from, size_t size)
+{
+    enum { WORD = 4 };
+    if (size < WORD || size > (size_t)2 * WORD) {
+        memcpy(to, from, size);
+        return;
+    }
+    memcpy(to, from, WORD);
+    memcpy(to + size - WORD, from + size - WORD, WORD);
+}
+
 const simctl_input *column_reader_next(struct column_reader *reader)
 {
     for (uint32_t seat = 0; seat < reader->players; seat++) {
@@ -293,7 +305,7 @@ const simctl_input *column_reader_next(struct column_reader *reader)
         if (cursor->ticks_left == 0) begin_run(reader, seat);
         cursor->ticks_left--;
         if (cursor->size == 0) continue;
-        memcpy(seats_slot(&reader->seats, seat), reader->rows.data + cursor->row, cursor->size);
+        copy_input(seats_slot(&reader->seats, seat), reader->rows.data + cursor->row, cursor->size);
         cursor->row += cursor->size;
     }
     return reader->seats.inputs;

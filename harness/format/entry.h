@@ -44,6 +44,9 @@ struct entry {
     uint64_t tick;
     const simctl_input *inputs; /* one a seat, as sim.h promises them to a game */
     bool hashed;
+    /* This tick is the last of its block. A writer cuts its own there too, so that a copy of a
+     * recording has the same bytes. */
+    bool ends_block;
     uint64_t hash;
     const uint8_t *sums; /* SUMS_SIZE bytes if it is hashed and the header has_sums, else NULL */
     const uint8_t *data;
@@ -52,9 +55,6 @@ struct entry {
     uint32_t parent, type; /* paths are numbered from 1 as they come; parent 0 is the root */
     enum ending ending;
     char chunk_kind[4];
-    /* This tick is the last of its block. A writer cuts its own there too, so that a copy of a
-     * recording has the same bytes. */
-    bool ends_block;
 };
 
 /* "complete", "crashed"... */

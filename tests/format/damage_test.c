@@ -276,3 +276,17 @@ Test(format_damage, an_unknown_fact_in_the_header_is_skipped)
     store_u32(file->data + SIGNATURE + RAW_SIZE, (uint32_t)(size - FRAME + sizeof fact - 1));
     assert_reads_as(read_binary(resealed(file), NULL), written);
 }
+
+Test(format_damage, a_small_chunk_cannot_stand_for_more_inputs_than_a_block_holds)
+{
+    /* 300 ticks of 64 KiB, as one run and then repeats of zero. */
+    struct buffer *inputs = copy_of("\x2c\x01\0\0\xac\x02\x81\x80\x04", 9);
+    for (size_t i = 0; i < 300 * MAX_INPUT_SIZE / 256; i++) buffer_append(inputs, "\0\xff", 2);
+    struct buffer *file = plain_file();
+    size_t at = find_chunk(file, "INPT", 0);
+    file = spliced(file, at + FRAME, chunk_size(file, at) - FRAME, inputs->data, inputs->size);
+    store_u32(file->data + SIGNATURE + fact_at(7), MAX_INPUT_SIZE);
+    store_u32(file->data + at + STORED_SIZE, (uint32_t)inputs->size);
+    store_u32(file->data + at + RAW_SIZE, (uint32_t)inputs->size);
+    assert_problem(problem_of(resealed(file)), VERDICT_UNUSABLE, "inputs are past the limit");
+}

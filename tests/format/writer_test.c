@@ -39,11 +39,9 @@ static void assert_refused(const struct entry *entries, size_t count, const char
     jsonl_writer_free(jsonl);
 }
 
-#define ASSERT_REFUSED(message, ...)                                           \
-    do {                                                                       \
-        const struct entry entries_[] = {__VA_ARGS__};                         \
-        assert_refused(entries_, sizeof entries_ / sizeof *entries_, message); \
-    } while (0)
+#define ASSERT_REFUSED(message, ...)              \
+    assert_refused((struct entry[]){__VA_ARGS__}, \
+                   sizeof((struct entry[]){__VA_ARGS__}) / sizeof(struct entry), message)
 
 static struct entry at(enum entry_kind kind, uint64_t tick)
 {
