@@ -6,11 +6,6 @@
 
 SUITE(libretro_cli);
 
-static void expect_verdict(struct outcome outcome, const char *verdict)
-{
-    assert_member(outcome, "verdict", verdict);
-}
-
 static struct outcome record_toy(const char *flags, const char *arguments)
 {
     return simctl("record --sim 'libretro:%s' --ticks 700 -o a.simrec %s", toy_core(flags),
@@ -26,25 +21,25 @@ static const char *toy_byte(int tick, int index)
 {
     struct outcome dump = simctl("dump a.simrec --sim 'libretro:%s' --content game.toy --tick %d",
                                  toy_core(""), tick);
-    expect_verdict(dump, "pass");
+    assert_verdict(dump, "pass");
     return member(dump, format("state.ram.%d", index));
 }
 
 static void expect_refusal(struct outcome outcome, const char *reason)
 {
-    expect_verdict(outcome, "unusable");
+    assert_verdict(outcome, "unusable");
     assert_contains(member(outcome, "message"), reason);
 }
 
 /* Long enough to pass a keyframe. The replay finds the core by the name in the recording. */
 static void expect_replay(const char *core, const char *content)
 {
-    expect_verdict(
+    assert_verdict(
         simctl("record --sim libretro:%s --content %s --ticks 620 --players 2 -o a.simrec", core,
                content),
         "pass");
     struct outcome replay = simctl("replay a.simrec --content %s", content);
-    expect_verdict(replay, "pass");
+    assert_verdict(replay, "pass");
     assert_member(replay, "ticks", "620");
 }
 
@@ -80,29 +75,29 @@ Test(libretro_cli, every_kind_of_core_replays)
                                         "-DLATE_RAM"};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         struct outcome record = record_toy(kinds[i], "--content game.toy");
-        expect_verdict(record, "pass");
+        assert_verdict(record, "pass");
         cr_assert_null(strstr(record.err, "toy chatter"));
-        expect_verdict(replay_toy(kinds[i], "--content game.toy"), "pass");
+        assert_verdict(replay_toy(kinds[i], "--content game.toy"), "pass");
     }
-    expect_verdict(record_toy("-DNEEDS_NO_CONTENT", ""), "pass");
-    expect_verdict(replay_toy("-DNEEDS_NO_CONTENT", ""), "pass");
+    assert_verdict(record_toy("-DNEEDS_NO_CONTENT", ""), "pass");
+    assert_verdict(replay_toy("-DNEEDS_NO_CONTENT", ""), "pass");
 }
 
 Test(libretro_cli, a_core_that_behaves_otherwise_diverges_at_its_byte)
 {
-    expect_verdict(record_toy("", "--content game.toy"), "pass");
+    assert_verdict(record_toy("", "--content game.toy"), "pass");
     struct outcome replay = replay_toy("-DGLITCHES_AT=17", "--content game.toy");
-    expect_verdict(replay, "diverged");
+    assert_verdict(replay, "diverged");
     assert_member(replay, "tick", "17");
     assert_member(replay, "fields.0.path", format("ram[%d]", TOY_NOISE));
 }
 
 Test(libretro_cli, params_override_the_default_options)
 {
-    expect_verdict(record_toy("", "--content game.toy"), "pass");
+    assert_verdict(record_toy("", "--content game.toy"), "pass");
     cr_assert_str_eq(toy_byte(1, TOY_SPEED), "3");
     cr_assert_str_eq(toy_byte(1, TOY_TURBO), "0");
-    expect_verdict(record_toy("", "--content game.toy --param toy_speed=20 --param toy_turbo=true"),
+    assert_verdict(record_toy("", "--content game.toy --param toy_speed=20 --param toy_turbo=true"),
                    "pass");
     cr_assert_str_eq(toy_byte(1, TOY_SPEED), "20");
     cr_assert_str_eq(toy_byte(1, TOY_TURBO), "1");
@@ -118,11 +113,11 @@ Test(libretro_cli, a_core_is_found_by_its_own_name_whatever_its_file_is_called)
                        toy_core(""))
                      .status,
                  0);
-    expect_verdict(record_toy("", "--content game.toy"), "pass");
+    assert_verdict(record_toy("", "--content game.toy"), "pass");
     expect_refusal(simctl("replay a.simrec --content game.toy"), "\"toy-core-test\"");
     setenv("LIBRETRO_PATH", "absent::my [cores]", 1);
-    expect_verdict(simctl("replay a.simrec --content game.toy"), "pass");
-    expect_verdict(simctl("replay a.simrec --content game.toy --sim libretro:odd"), "pass");
+    assert_verdict(simctl("replay a.simrec --content game.toy"), "pass");
+    assert_verdict(simctl("replay a.simrec --content game.toy --sim libretro:odd"), "pass");
 }
 
 Test(libretro_cli, a_core_that_cannot_run_is_refused_with_the_cause)
@@ -146,6 +141,6 @@ Test(libretro_cli, a_core_that_quits_ends_the_match)
 {
     setenv("TMPDIR", ".", 1); /* a match that dies leaves its save folder */
     struct outcome record = record_toy("-DQUITS_AT=12", "--content game.toy");
-    expect_verdict(record, "crashed");
+    assert_verdict(record, "crashed");
     assert_member(record, "tick", "12");
 }
