@@ -10,7 +10,7 @@ OBJCOPY ?= objcopy
 include mk/flags.mk mk/program.mk
 include $(filter-out mk/flags.mk mk/program.mk,$(sort $(wildcard mk/*.mk)))
 
-.PHONY: help demo test test-all soak clean
+.PHONY: help demo test test-all soak bench lint clean
 
 help:
 	@echo 'make           build $(BUILD)/simctl; installs nothing'
@@ -40,6 +40,14 @@ test-all: test
 
 soak:
 	@SIMCTL_SOAK=1 $(MAKE) --no-print-directory test
+
+bench:
+	@ci/setup.sh build test bench
+	@$(MAKE) $(SUBMAKE) run-bench
+
+lint:
+	@ci/setup.sh build test lint
+	@$(MAKE) $(SUBMAKE) run-lint
 
 clean:
 	rm -rf $(BUILD)

@@ -8,8 +8,8 @@ $(BUILD)/bench/%: $(BUILD)/obj/ci/bench/%.o $(call objects,ci/bench/measure.c) $
 	@mkdir -p $(@D)
 	@$(LINK) $(filter %.o,$^) $(filter %.a,$^) $(LIBRARIES) -o $@
 
-.PHONY: bench
-bench: all $(BENCH:%=$(BUILD)/bench/%)
+.PHONY: run-bench
+run-bench: all $(BENCH:%=$(BUILD)/bench/%)
 	@for name in $(BENCH); do \
 		rm -rf $(BUILD)/bench/scratch && mkdir $(BUILD)/bench/scratch && \
 		(cd $(BUILD)/bench/scratch && ROOT='$(CURDIR)' PATH='$(abspath $(BUILD))':"$$PATH" ../$$name) || exit 1; \

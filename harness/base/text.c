@@ -52,6 +52,17 @@ size_t text_character_size(const char *text, size_t size)
     return code < lowest[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
+bool text_is_utf8(const char *text)
+{
+    for (size_t left = strlen(text); left > 0;) {
+        size_t length = text_character_size(text, left);
+        if (length == 0) return false;
+        text += length;
+        left -= length;
+    }
+    return true;
+}
+
 void text_repair(char *text)
 {
     for (size_t left = strlen(text); left > 0;) {

@@ -223,7 +223,7 @@ static cJSON *scalar_to_json(const struct layout *layout, const struct field *fi
 {
     struct value value = value_read(layout, field, bytes);
     const char *name = enumerator_name(layout, field, value.bits);
-    if (name) return jsonl_is_utf8(name) ? cJSON_CreateString(name) : NULL;
+    if (name) return text_is_utf8(name) ? cJSON_CreateString(name) : NULL;
     if (field->kind == FIELD_POINTER) return jsonl_u64(value.bits);
     if (value.kind == VALUE_BOOL) return cJSON_CreateBool(value.bits != 0);
     return value.kind == VALUE_FLOAT && !isfinite(value.real) ? NULL : jsonl_number(value.text);
@@ -250,7 +250,7 @@ static void put_members(struct json_builder *builder, cJSON *object, const struc
         if (only != 0 && member != only) continue;
         if (is_anonymous(layout, field))
             put_members(builder, object, layout, member, bytes + field->offset);
-        else if (!jsonl_is_utf8(name) || cJSON_GetObjectItemCaseSensitive(object, name))
+        else if (!text_is_utf8(name) || cJSON_GetObjectItemCaseSensitive(object, name))
             builder->failed = true;
         else
             jsonl_add(builder, object, name,

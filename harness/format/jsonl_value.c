@@ -81,20 +81,9 @@ cJSON *jsonl_base64(const uint8_t *data, size_t size)
     return string_from_heap(text);
 }
 
-bool jsonl_is_utf8(const char *text)
-{
-    for (size_t left = strlen(text); left > 0;) {
-        size_t length = text_character_size(text, left);
-        if (length == 0) return false;
-        text += length;
-        left -= length;
-    }
-    return true;
-}
-
 cJSON *jsonl_text(const char *text)
 {
-    if (jsonl_is_utf8(text)) return cJSON_CreateString(text);
+    if (text_is_utf8(text)) return cJSON_CreateString(text);
     struct json_builder builder = {0};
     cJSON *object = cJSON_CreateObject();
     if (jsonl_add(&builder, object, "base64", jsonl_base64((const uint8_t *)text, strlen(text))))

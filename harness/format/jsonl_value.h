@@ -23,8 +23,6 @@ cJSON *jsonl_hex(const uint8_t *data, size_t size);
 cJSON *jsonl_base64(const uint8_t *data, size_t size);
 cJSON *jsonl_text(const char *text); /* {"base64": ...} if JSON cannot hold it */
 
-bool jsonl_is_utf8(const char *text);
-
 /* As in format/json_check.h, a NULL item passes. Those that take a buffer append to it. */
 bool jsonl_check_u32(const struct json_check *check, const cJSON *item, uint32_t highest,
                      uint32_t *value);

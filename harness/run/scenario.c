@@ -82,17 +82,6 @@ bool scenario_read(struct scenario *scenario, const char *path, struct problem *
     return false;
 }
 
-static bool is_utf8(const char *text)
-{
-    for (size_t left = strlen(text); left > 0;) {
-        size_t length = text_character_size(text, left);
-        if (length == 0) return false;
-        text += length;
-        left -= length;
-    }
-    return true;
-}
-
 /* Only strict JSON counts, so that a value such as 7#2 is a string, and no 7 with a comment. */
 static cJSON *param_value(const char *text)
 {
@@ -116,7 +105,8 @@ static bool put_param(cJSON *params, const char *key, const char *text, struct p
 bool scenario_set_param(struct scenario *scenario, const char *assignment, struct problem *problem)
 {
     const char *equals = strchr(assignment, '=');
-    if (!is_utf8(assignment)) return FAIL(problem, VERDICT_USAGE, "a param must be UTF-8 text");
+    if (!text_is_utf8(assignment))
+        return FAIL(problem, VERDICT_USAGE, "a param must be UTF-8 text");
     if (!equals || equals == assignment)
         return FAIL(problem, VERDICT_USAGE, "a param is written KEY=VALUE, not \"%s\"", assignment);
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "run/builtin.h"
@@ -124,7 +125,12 @@ static bool find_recorded_content(struct content *content, struct recording *rec
     const struct project_game *game = project_game(project, header_text(header, TEXT_GAME));
     for (size_t i = 0; game && i < game->content_count; i++)
         if (content_search(content, game->content[i], header)) return true;
-    return wrong_content(header, NULL, problem);
+    wrong_content(header, NULL, problem);
+    for (size_t i = 0; game && i < game->content_count; i++)
+        if (access(game->content[i], F_OK) != 0)
+            text_append(problem->message, MESSAGE_SIZE, " (%s, listed there, does not exist)",
+                        game->content[i]);
+    return false;
 }
 
 bool stage_for_recording(struct stage *stage, struct recording *recording, const char *sim,

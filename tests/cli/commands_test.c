@@ -167,7 +167,8 @@ Test(commands, the_game_and_its_content_are_found_through_simctl_json)
                      "content: 98\n");
     assert_verdict(simctl("record --from replays/a.simrec --embed-content -o b.simrec"), "pass");
     shell("rm -r levels");
-    assert_verdict(simctl("replay replays/a.simrec"), "unusable");
+    assert_contains(member(simctl("replay replays/a.simrec"), "message"),
+                    "levels, listed there, does not");
     assert_verdict(simctl("replay b.simrec"), "pass");
 }
 

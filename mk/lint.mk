@@ -1,0 +1,37 @@
+# Formatting, clang-tidy, shellcheck, strict warnings and the direction of dependencies.
+
+# The zoo's faults are deliberate, and sim.h is kept exactly as published.
+LINTED := $(filter-out tests/zoo/% harness/include/simctl/sim.h,$(shell \
+	find $(wildcard harness sim cli runner tools fuzz ci tests) -name '*.[ch]' -o -name '*.cpp'))
+TIDY_FLAGS = $(INCLUDES) $(DEFINES) -Itests -Itests/zoo $(LINT_INCLUDES)
+STRICT := $(filter-out tests/%,$(filter %.c,$(LINTED)))
+PORTABLE := $(wildcard harness/base/*.c harness/state/*.c harness/recorder/*.c harness/include/simctl/*.h)
+
+.PHONY: run-lint lint-format lint-scripts lint-portable
+run-lint: lint-format lint-scripts lint-portable $(STRICT:%=$(BUILD)/lint/%.strict) \
+	$(patsubst %,$(BUILD)/lint/%.tidy,$(filter %.c %.cpp,$(LINTED)))
+
+lint-format:
+	@clang-format --dry-run --Werror $(LINTED)
+
+lint-scripts:
+	@shellcheck .ci/run $(shell find ci tools tests -name '*.sh')
+	@ci/layers.sh
+
+lint-portable:
+	@$(CC) -std=c99 -pedantic -Iharness -Iharness/include $(WARNINGS) -Werror -fsyntax-only \
+		-x c $(filter-out harness/base/file.c,$(PORTABLE))
+	@$(CXX) -std=c++11 -pedantic -Iharness/include -Wall -Wextra -Werror -fsyntax-only \
+		-x c++ $(filter %.h,$(PORTABLE))
+
+# CI builds with gcc and -Werror; this adds clang's view.
+$(BUILD)/lint/%.strict: % $(filter %.h,$(LINTED))
+	@mkdir -p $(@D)
+	@clang $(STANDARD) $(TIDY_FLAGS) $(WARNINGS) -Werror -fsyntax-only $<
+	@touch $@
+
+$(BUILD)/lint/%.tidy: % .clang-tidy $(filter %.h,$(LINTED))
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++17,$(STANDARD)) $(TIDY_FLAGS) \
+		>$@.log 2>&1 || { cat $@.log; exit 1; }
+	@touch $@
