@@ -108,7 +108,8 @@ bool explain_by_state(struct imager *imager, const struct entry *entry, uint64_t
                     entry->tick);
     else
         result_note(result,
-                    "at tick %" PRIu64 " the values are the same, but are described in another order",
+                    "at tick %" PRIu64
+                    " the values are the same, but are described in another order",
                     entry->tick);
     return true;
 }

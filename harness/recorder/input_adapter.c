@@ -35,7 +35,8 @@ static bool open_converter(struct input_adapter *adapter, const struct header *r
         result_note(result, "the input field %s stays zero, since the recording lacks it", name);
     }
     return (buffer_append_zeros(&adapter->inputs, adapter->players * sizeof(simctl_input)) &&
-            buffer_append_zeros(&adapter->bytes, adapter->players * slot_size(adapter) + ALIGNMENT)) ||
+            buffer_append_zeros(&adapter->bytes,
+                                adapter->players * slot_size(adapter) + ALIGNMENT)) ||
            FAIL_MEMORY(&result->problem);
 }
 
@@ -68,7 +69,8 @@ static void explain_misfit(const struct input_adapter *adapter, const uint8_t *i
         problem, VERDICT_DIVERGED,
         "seat %" PRIu32 "'s input %s is %s, which this build's type cannot hold", seat,
         place_of(layout, misfit.from_field, misfit.from_offset).path,
-        value_read(layout, layout_field(layout, misfit.from_field), input + misfit.from_offset).text);
+        value_read(layout, layout_field(layout, misfit.from_field), input + misfit.from_offset)
+            .text);
 }
 
 const simctl_input *input_adapter_run(struct input_adapter *adapter, const simctl_input *inputs,
@@ -89,7 +91,8 @@ const simctl_input *input_adapter_run(struct input_adapter *adapter, const simct
         converted[seat] = (simctl_input){
             .data = slot, .size = adapter->build->input_size, .absent = inputs[seat].absent};
         memset(slot, 0, adapter->build->input_size);
-        if (inputs[seat].absent || converter_run(&adapter->converter, inputs[seat].data, slot, &misfit))
+        if (inputs[seat].absent ||
+            converter_run(&adapter->converter, inputs[seat].data, slot, &misfit))
             continue;
         explain_misfit(adapter, inputs[seat].data, seat, misfit, problem);
         return NULL;

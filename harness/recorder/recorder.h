@@ -52,7 +52,8 @@ bool recorder_start(struct recorder *recorder);
 /* Is the tick limit reached, or has something stopped the run? */
 bool recorder_is_done(const struct recorder *recorder);
 
-/* `live` is the caller's inputs, unused in a playback. What it returns is already with the writer. */
+/* `live` is the caller's inputs, unused in a playback. What it returns is already with the writer.
+ */
 const simctl_input *recorder_inputs(struct recorder *recorder, const simctl_input *live);
 
 bool recorder_ticked(struct recorder *recorder);

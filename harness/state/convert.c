@@ -213,8 +213,8 @@ static bool plan_scalar(struct plan *plan, struct step step)
     bool by_meaning = !plan->in_union && (from->kind == FIELD_POINTER ||
                                           (from->enumerator_count && to->enumerator_count));
     if (from->kind == FIELD_FLOAT || to->kind == FIELD_FLOAT)
-        by_meaning = !same_shape || (from->size > 8 &&
-                                     converter->from->big_endian != converter->to->big_endian);
+        by_meaning = !same_shape ||
+                     (from->size > 8 && converter->from->big_endian != converter->to->big_endian);
     bool same_order = to->size == 1 || converter->from->big_endian == converter->to->big_endian;
     step.kind = by_meaning ? STEP_VALUE : same_shape && same_order ? STEP_COPY : STEP_BITS;
     step.size = to->size;
@@ -234,9 +234,8 @@ static bool plan_array(struct plan *plan, struct step step)
     step.size = from->count < to->count ? from->count : to->count;
     uint32_t index = step_count(converter);
     uint32_t mergeable = plan->mergeable;
-    if (!add_step(plan, step) ||
-        !plan_field(plan, (struct step){.from_field = step.from_field + 1,
-                                        .to_field = step.to_field + 1}))
+    if (!add_step(plan, step) || !plan_field(plan, (struct step){.from_field = step.from_field + 1,
+                                                                 .to_field = step.to_field + 1}))
         return false;
     const struct step *inner = step_at(converter, index + 1);
     if (step_count(converter) == index + 2 && inner->kind == STEP_COPY &&
@@ -278,11 +277,11 @@ static bool plan_members(struct plan *plan, struct step step)
     FOR_EACH_MEMBER (member, converter->to, step.to_field) {
         uint32_t source = find_source(converter, step.from_field, member);
         const struct field *field = layout_field(converter->to, member);
-        struct step inner = {
-            .from_field = source,
-            .to_field = member,
-            .from_offset = step.from_offset + layout_field(converter->from, source)->offset,
-            .to_offset = step.to_offset + field->offset};
+        struct step inner = {.from_field = source,
+                             .to_field = member,
+                             .from_offset =
+                                 step.from_offset + layout_field(converter->from, source)->offset,
+                             .to_offset = step.to_offset + field->offset};
         if (source && !plan_field(plan, inner)) return false;
         if (!source && field->size > 0 && (!plan->wanted || plan->wanted[member]))
             buffer_append(&converter->only_to, &member, sizeof member);
@@ -388,7 +387,8 @@ void converter_name_unmatched(const struct converter *converter, bool in_from, s
     for (uint32_t i = 1; !in_from && i < layout_count(converter->from); i++)
         if (converter->partner[i] == index) other = layout_field(converter->from, i);
     bool nameless = field->kind == FIELD_UNION && !*layout_name(layout, field->name);
-    struct place place = place_of(layout, index + (nameless && field->end > index + 1), PLACE_ANYWHERE);
+    struct place place =
+        place_of(layout, index + (nameless && field->end > index + 1), PLACE_ANYWHERE);
     text_copy(name, capacity, place.path);
     /* An array that has a match is listed for the elements past its match's end. */
     if (other && other->count + 1 == field->count)

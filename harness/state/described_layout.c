@@ -88,8 +88,11 @@ static bool add_values(struct layout *layout, const char *name, uint32_t type, u
         item.offset = offset;
         return layout_add(layout, name, item);
     }
-    struct field array = {.kind = FIELD_ARRAY, .is_text = is_text, .offset = offset,
-                          .size = count * item.size, .count = count};
+    struct field array = {.kind = FIELD_ARRAY,
+                          .is_text = is_text,
+                          .offset = offset,
+                          .size = count * item.size,
+                          .count = count};
     if (!layout_add(layout, name, array) || !layout_add(layout, "", item)) return false;
     layout_close(layout, layout_count(layout) - 2);
     return true;
@@ -125,8 +128,10 @@ static bool add_group(struct unpacking *unpacking, const char *name, int64_t id,
     struct strip *strips = BUFFER_ITEMS(unpacking->strips, struct strip);
     size_t count = BUFFER_COUNT(unpacking->strips, struct strip);
     uint32_t index = layout_count(layout);
-    struct field group = {.kind = FIELD_STRUCT, .has_id = id != SIMCTL_NO_ID,
-                          .id = id == SIMCTL_NO_ID ? 0 : id, .size = unpacking->size};
+    struct field group = {.kind = FIELD_STRUCT,
+                          .has_id = id != SIMCTL_NO_ID,
+                          .id = id == SIMCTL_NO_ID ? 0 : id,
+                          .size = unpacking->size};
     if (!layout_add(layout, name, group)) return false;
     for (size_t i = first; i < count && strips[i].depth >= depth; i++) {
         struct strip *strip = &strips[i];
@@ -136,12 +141,11 @@ static bool add_group(struct unpacking *unpacking, const char *name, int64_t id,
             if (!member || size > strip->data.left || layout_count(layout) > MOST_ENTRIES)
                 return false;
             const uint8_t *data = cursor_take(&strip->data, (size_t)size);
-            bool added =
-                strip->type < COLUMN_GROUP
-                    ? add_values(layout, member, strip->type, (uint32_t)(data - unpacking->image),
-                                 strip->run.count)
-                    : size == 8 && add_group(unpacking, member, (int64_t)load_u64(data), i + 1,
-                                             depth + 1, strip->entries - 1);
+            bool added = strip->type < COLUMN_GROUP
+                             ? add_values(layout, member, strip->type,
+                                          (uint32_t)(data - unpacking->image), strip->run.count)
+                             : size == 8 && add_group(unpacking, member, (int64_t)load_u64(data),
+                                                      i + 1, depth + 1, strip->entries - 1);
             if (!added) return false;
         }
     }

@@ -86,7 +86,8 @@ static bool needs_runs(const struct layout *layout, uint32_t index)
 static void find_runs(struct flat *flat, const struct layout *layout, struct flat_run run);
 
 /* A run of arrays is a grid, which is cut into runs along its longer side. */
-static void find_element_runs(struct flat *flat, const struct layout *layout, struct flat_run arrays)
+static void find_element_runs(struct flat *flat, const struct layout *layout,
+                              struct flat_run arrays)
 {
     const struct field *field = layout_field(layout, arrays.field);
     struct flat_run along = {arrays.field + 1, 0, arrays.offset, field->count, field_stride(field)};

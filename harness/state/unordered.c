@@ -26,7 +26,8 @@ uint8_t *unordered_add(struct unordered *unordered, struct column *column, const
                        uint32_t count, size_t size)
 {
     uint32_t index = (uint32_t)BUFFER_COUNT(unordered->nodes, struct node);
-    struct node node = {.column = column, .key = unordered->bytes.size, .size = size, .count = count};
+    struct node node = {
+        .column = column, .key = unordered->bytes.size, .size = size, .count = count};
     if (is_keyed(column) && !buffer_append(&unordered->bytes, name, strlen(name) + 1)) return NULL;
     node.data = unordered->bytes.size;
     if (!buffer_append(&unordered->nodes, &node, sizeof node)) return NULL;

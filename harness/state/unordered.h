@@ -21,7 +21,8 @@ typedef void unordered_emit(struct column *column, const char *key, uint32_t cou
 uint8_t *unordered_add(struct unordered *unordered, struct column *column, const char *name,
                        uint32_t count, size_t size);
 
-/* Closes the open group. If it was the outermost, emits everything, each group before its members. */
+/* Closes the open group. If it was the outermost, emits everything, each group before its members.
+ */
 void unordered_leave(struct unordered *unordered, unordered_emit *emit);
 
 void unordered_free(struct unordered *unordered);
