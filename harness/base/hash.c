@@ -1,5 +1,6 @@
 #include "base/hash.h"
 
+#define XXH_STATIC_LINKING_ONLY
 #ifdef SIMCTL_XXH_DISPATCH
 /* Redirects the calls below to the library's, which pick SSE2, AVX2 or AVX-512 at run time. */
 #include <xxh_x86dispatch.h>
@@ -18,4 +19,13 @@ uint64_t hash_bytes(const void *data, size_t size)
 uint64_t hash_bytes_seeded(const void *data, size_t size, uint64_t seed)
 {
     return XXH3_64bits_withSeed(data, size, seed);
+}
+
+uint64_t hash_pieces(const struct hash_piece *pieces, size_t count)
+{
+    XXH3_state_t state;
+    XXH3_INITSTATE(&state);
+    XXH3_64bits_reset(&state);
+    for (size_t i = 0; i < count; i++) XXH3_64bits_update(&state, pieces[i].data, pieces[i].size);
+    return XXH3_64bits_digest(&state);
 }

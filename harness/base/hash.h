@@ -8,4 +8,12 @@
 uint64_t hash_bytes(const void *data, size_t size);
 uint64_t hash_bytes_seeded(const void *data, size_t size, uint64_t seed);
 
+struct hash_piece {
+    const void *data;
+    size_t size;
+};
+
+/* hash_bytes of the pieces joined, with no copy. */
+uint64_t hash_pieces(const struct hash_piece *pieces, size_t count);
+
 #endif

@@ -6,10 +6,6 @@
 #include "base/text.h"
 #include "state/digest.h"
 
-/* Ticks for which the struct's own bytes are not tried, after they failed to stand for its image.
- */
-enum { SHORTCUT_PAUSE_TICKS = 256 };
-
 static const char *const rerecord = "`simctl record --from` hashes its inputs anew";
 
 static bool open_converter(struct imager *imager)
@@ -143,7 +139,7 @@ static void note_pointers(struct imager *imager)
     }
 }
 
-static void take_flat(struct imager *imager, const uint64_t *expected)
+static void take_flat(struct imager *imager)
 {
     const struct flat *flat = &imager->flat;
     const uint8_t *state = imager->subject.state;
@@ -161,11 +157,6 @@ static void take_flat(struct imager *imager, const uint64_t *expected)
     } else if (flat->pointers.size > 0) {
         inside = flat_detach(flat, state, memcpy(bytes, state, flat->size));
         state = bytes;
-    } else if (expected && imager->shortcut_pause-- == 0) {
-        /* Bytes that hash like an image are that image. */
-        hash_image(imager, state, flat->size);
-        imager->shortcut_pause = imager->hash == *expected ? 0 : SHORTCUT_PAUSE_TICKS;
-        if (imager->hash == *expected) return;
     }
     flat_image(flat, state, bytes);
     hash_image(imager, bytes, flat->size);
@@ -185,7 +176,16 @@ static bool take_described(struct imager *imager, uint64_t tick)
 bool imager_take(struct imager *imager, uint64_t tick, const uint64_t *expected)
 {
     switch (imager->header->form) {
-    case FORM_FLAT: take_flat(imager, expected); break;
+    case FORM_FLAT:
+        if (expected && !imager->converts &&
+            shortcut_matches(&imager->shortcut, &imager->flat, imager->subject.state, *expected)) {
+            imager->image = NULL;
+            imager->size = imager->flat.size;
+            imager->hash = *expected;
+        } else {
+            take_flat(imager);
+        }
+        break;
     case FORM_RAW: hash_image(imager, imager->subject.state, imager->header->state_size); break;
     case FORM_DESCRIBED:
         if (!take_described(imager, tick)) return false;
@@ -224,6 +224,7 @@ void imager_free(struct imager *imager)
 {
     flat_free(&imager->flat);
     flat_free(&imager->own);
+    shortcut_free(&imager->shortcut);
     converter_free(&imager->converter);
     described_free(imager->described);
     imager->described = NULL;

@@ -7,6 +7,7 @@
 #include "state/convert.h"
 #include "state/described.h"
 #include "state/flat.h"
+#include "state/shortcut.h"
 
 struct imager {
     struct subject subject;
@@ -25,7 +26,7 @@ struct imager {
     bool converts;
     struct converter converter;
     struct described *described;
-    uint32_t shortcut_pause;
+    struct shortcut shortcut;
     bool noted_pointers;
     struct buffer portable, bytes, blocks;
 };
@@ -34,7 +35,8 @@ struct imager {
 bool imager_open(struct imager *imager, struct subject subject, const struct header *header,
                  bool leave_out_new, struct result *result);
 
-/* `expected` may be NULL. Knowing it can save work, and never changes the outcome. */
+/* `expected` may be NULL. Knowing it saves work, and never changes the hash; but where the hash is
+ * that one, `image` may then be NULL. */
 bool imager_take(struct imager *imager, uint64_t tick, const uint64_t *expected);
 
 /* This build's value where the latest image has a misfit. */

@@ -147,7 +147,8 @@ static void check_state(struct recorder *recorder, const struct entry *entry)
 static bool take_state(struct recorder *recorder, const struct entry *entry, bool is_start)
 {
     bool check = recorder->def.check && entry && entry->hashed;
-    if (!imager_take(&recorder->imager, recorder->tick, check ? &entry->hash : NULL))
+    bool needs_image = !check || recorder->def.out || recorder->diverged;
+    if (!imager_take(&recorder->imager, recorder->tick, needs_image ? NULL : &entry->hash))
         return stop(recorder);
     if (!recorder->diverged || recorder->def.keep_going) {
         recorder->result->ticks = recorder->tick - recorder->start_tick;

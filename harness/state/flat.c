@@ -210,11 +210,13 @@ void flat_relocate(const struct flat *flat, void *state, uintptr_t old_address)
     move_pointers(flat, state, old_address, (uintptr_t)state, false);
 }
 
-/* In blocks of a fixed size, which compilers turn into vector code even at -O2. */
-static void apply_mask(const uint8_t *mask, const uint8_t *from, uint8_t *to, size_t size)
+void flat_mask(const struct flat *flat, const uint8_t *from, uint8_t *to, size_t offset,
+               size_t size)
 {
-    size_t at = 0;
-    for (; at + 16 <= size; at += 16) {
+    const uint8_t *mask = flat->mask;
+    size_t at = offset;
+    /* In blocks of a fixed size, which compilers turn into vector code even at -O2. */
+    for (; at + 16 <= offset + size; at += 16) {
         uint64_t words[2];
         uint64_t keep[2];
         memcpy(words, from + at, sizeof words);
@@ -223,13 +225,13 @@ static void apply_mask(const uint8_t *mask, const uint8_t *from, uint8_t *to, si
         words[1] &= keep[1];
         memcpy(to + at, words, sizeof words);
     }
-    for (; at < size; at++) to[at] = from[at] & mask[at];
+    for (; at < offset + size; at++) to[at] = from[at] & mask[at];
 }
 
 void flat_image(const struct flat *flat, const uint8_t *portable, uint8_t *image)
 {
     if (flat->mask)
-        apply_mask(flat->mask, portable, image, flat->size);
+        flat_mask(flat, portable, image, 0, flat->size);
     else if (image != portable)
         memcpy(image, portable, flat->size);
     const struct flat_run *runs = BUFFER_ITEMS(flat->floats, struct flat_run);

@@ -50,6 +50,10 @@ void flat_attach(const struct flat *flat, void *state);
 /* After a live state was copied from `old_address`, moves its pointers into itself along. */
 void flat_relocate(const struct flat *flat, void *state, uintptr_t old_address);
 
+/* Copies only the bits that are hashed, for `size` bytes from `offset`. There must be a mask. */
+void flat_mask(const struct flat *flat, const uint8_t *from, uint8_t *to, size_t offset,
+               size_t size);
+
 /* Makes a portable state's image. `image` may be `portable`. */
 void flat_image(const struct flat *flat, const uint8_t *portable, uint8_t *image);
 

@@ -69,6 +69,21 @@ Test(hashing, padding_ignored_fields_nans_and_addresses_do_not_count)
     assert_verdict(replay(evolving("'-DFAULT=game->title = \"other\"'")), "pass");
 }
 
+Test(hashing, a_struct_with_no_pointers_takes_the_shortcut_to_the_same_verdicts)
+{
+    static const char *const cases[][2] = {{"game->bodies[300].team++", "bodies[300].team"},
+                                           {"game->words[3000]++", "words[3000]"},
+                                           {"game->words[WORDS - 1]++", "words[8125]"}};
+    const char *source = "tests/games/dirty_pools.c";
+    record(build_game(source, ""));
+    assert_verdict(
+        replay(build_game(source, "'-DFAULT=game->fx[0]++, (&game->bodies[9].team)[1]++'")),
+        "pass");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_one_field(replay(build_game(source, format("'-DFAULT=%s'", cases[i][0]))),
+                         cases[i][1], NULL);
+}
+
 Test(hashing, every_kind_of_field_counts_and_is_named)
 {
     static const char *const cases[][3] = {

@@ -45,6 +45,9 @@ static void tick(const simctl_match *match, void *state, const simctl_input *inp
     game->carry = churn(game->words + 16, 640, game->carry + game->tick);
     game->carry = churn(game->words + 7000, 384, game->carry);
     game->fx[game->tick % 64] = game->carry;
+#ifdef FAULT
+    if (game->tick == 100) FAULT;
+#endif
 }
 
 ZOO_SIM(.name = "dirty_pools", .init = init, .ignore = "fx")
