@@ -16,6 +16,21 @@ struct opened {
     struct debuginfo *info; /* NULL if it cannot be read */
 };
 
+enum { MOST_INLINED = 64 };
+
+/* An address, and which of the namer's frames are its. */
+struct named {
+    uint64_t address;
+    size_t first, count;
+};
+
+struct namer {
+    const char *maps;
+    struct buffer files;  /* of struct opened */
+    struct buffer named;  /* of struct named */
+    struct buffer frames; /* of struct frame */
+};
+
 static const char *next_column(const char *text)
 {
     text += strcspn(text, " \n");
@@ -70,30 +85,81 @@ static struct debuginfo *open_once(struct buffer *files, const char *path)
     return opened->info;
 }
 
-static size_t name_address(struct buffer *files, const char *maps, uint64_t address,
-                           struct frame *frames, size_t capacity)
+static bool is_library(const char *path)
+{
+    char own[PATH_MAX];
+    if (strncmp(path, "/usr/lib", 8) == 0 || strncmp(path, "/lib", 4) == 0) return true;
+    return realpath("/proc/self/exe", own) && strcmp(path, own) == 0;
+}
+
+static size_t name_address(struct namer *namer, uint64_t address, struct frame *frames)
 {
     struct location location;
-    frames[0] = (struct frame){.offset = address};
-    if (!locate(maps, address, &location)) return 1;
-    struct debuginfo *info = open_once(files, location.path);
-    if (info && virtual_address(info->elf, location.file_offset, &address))
-        return debuginfo_frames(info, address, frames, capacity);
+    frames[0] = (struct frame){.offset = address, .in_library = true};
+    if (!locate(namer->maps, address, &location)) return 1;
+    struct debuginfo *info = open_once(&namer->files, location.path);
+    if (info && virtual_address(info->elf, location.file_offset, &address)) {
+        size_t count = debuginfo_frames(info, address, frames, MOST_INLINED);
+        for (size_t i = 0; i < count; i++) frames[i].in_library = is_library(location.path);
+        return count;
+    }
     const char *slash = strrchr(location.path, '/');
     text_copy(frames[0].module, sizeof frames[0].module, slash ? slash + 1 : location.path);
     frames[0].offset = location.file_offset;
     return 1;
 }
 
+/* Returns NULL when out of memory. */
+static const struct named *name_once(struct namer *namer, uint64_t address)
+{
+    struct named *named = BUFFER_ITEMS(namer->named, struct named);
+    for (size_t i = 0; i < BUFFER_COUNT(namer->named, struct named); i++)
+        if (named[i].address == address) return &named[i];
+    size_t first = BUFFER_COUNT(namer->frames, struct frame);
+    if (!buffer_reserve(&namer->frames, MOST_INLINED * sizeof(struct frame)) ||
+        !(named = buffer_extend(&namer->named, sizeof *named)))
+        return NULL;
+    size_t count = name_address(namer, address, BUFFER_ITEMS(namer->frames, struct frame) + first);
+    namer->frames.size += count * sizeof(struct frame);
+    *named = (struct named){address, first, count};
+    return named;
+}
+
+struct namer *namer_open(const char *maps)
+{
+    struct namer *namer = calloc(1, sizeof *namer);
+    if (namer) namer->maps = maps;
+    return namer;
+}
+
+size_t namer_frames(struct namer *namer, const uint64_t *addresses, size_t count,
+                    struct frame *frames, size_t capacity)
+{
+    size_t written = 0;
+    for (size_t i = 0; namer && i < count && written < capacity; i++) {
+        const struct named *named = name_once(namer, addresses[i]);
+        for (size_t k = 0; named && k < named->count && written < capacity; k++)
+            frames[written++] = BUFFER_ITEMS(namer->frames, struct frame)[named->first + k];
+    }
+    return written;
+}
+
+void namer_close(struct namer *namer)
+{
+    if (!namer) return;
+    for (size_t i = 0; i < BUFFER_COUNT(namer->files, struct opened); i++)
+        debuginfo_close(BUFFER_ITEMS(namer->files, struct opened)[i].info);
+    buffer_free(&namer->files);
+    buffer_free(&namer->named);
+    buffer_free(&namer->frames);
+    free(namer);
+}
+
 size_t debuginfo_backtrace(const char *maps, const uint64_t *addresses, size_t count,
                            struct frame *frames, size_t capacity)
 {
-    struct buffer files = {0};
-    size_t written = 0;
-    for (size_t i = 0; i < count && written < capacity; i++)
-        written += name_address(&files, maps, addresses[i], frames + written, capacity - written);
-    for (size_t i = 0; i < BUFFER_COUNT(files, struct opened); i++)
-        debuginfo_close(BUFFER_ITEMS(files, struct opened)[i].info);
-    buffer_free(&files);
+    struct namer *namer = namer_open(maps);
+    size_t written = namer_frames(namer, addresses, count, frames, capacity);
+    namer_close(namer);
     return written;
 }

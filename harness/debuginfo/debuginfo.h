@@ -22,6 +22,14 @@ const char *debuginfo_compiler(struct debuginfo *info);
 bool debuginfo_layout(struct debuginfo *info, const char *type_name, size_t size,
                       struct layout *layout, struct problem *problem);
 
+/* What tells a small helper from a function that does work of its own. */
+struct function_shape {
+    uint32_t lines;   /* from its name to its last code; 0 if not known */
+    bool takes_value; /* it has a second parameter, where `this` counts */
+    bool is_declared_inline;
+    bool is_generated; /* by the compiler, as a copy assignment can be */
+};
+
 /* A point in the source. What is not known is "" or 0. */
 struct frame {
     char function[160];
@@ -29,6 +37,8 @@ struct frame {
     uint32_t line;
     char module[64]; /* the file's name, without its folder */
     uint64_t offset; /* in the module */
+    bool in_library; /* the module is one of the system's, or simctl itself */
+    struct function_shape shape;
 };
 
 /* Names an address, given as the file's own virtual address. Inlined calls are frames of their own,
@@ -40,5 +50,14 @@ size_t debuginfo_frames(struct debuginfo *info, uint64_t address, struct frame *
  * Addresses are looked up as given: pass a return address less one. */
 size_t debuginfo_backtrace(const char *maps, const uint64_t *addresses, size_t count,
                            struct frame *frames, size_t capacity);
+
+/* The same for many stacks of one process: each file is opened once, and each address looked up
+ * once. `maps` must outlive it. Opening returns NULL when out of memory. */
+struct namer;
+
+struct namer *namer_open(const char *maps);
+size_t namer_frames(struct namer *namer, const uint64_t *addresses, size_t count,
+                    struct frame *frames, size_t capacity);
+void namer_close(struct namer *namer);
 
 #endif

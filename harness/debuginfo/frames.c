@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "debuginfo/die.h"
 #include "debuginfo/file.h"
+#include "debuginfo/shape.h"
 
 /* The function that holds an address, then each call inlined into it that does. */
 struct calls {
@@ -142,6 +143,7 @@ size_t debuginfo_frames(struct debuginfo *info, uint64_t address, struct frame *
             place_at_call(&frames[count], &unit, call + 1);
         }
         die_qualified_name(call, frames[count].function, sizeof frames[count].function);
+        frames[count].shape = function_shape(&unit, &contents, call);
     }
     if (count == 0) count = 1;
     if (!frames[count - 1].function[0]) name_by_symbol(info, &frames[count - 1]);

@@ -64,6 +64,9 @@ void child_tie_to_parent(pid_t parent);
 void *shared_memory(size_t size);
 void shared_memory_free(void *memory, size_t size);
 
+/* Is this process known to have no other thread? */
+bool has_one_thread(void);
+
 /* A clock that only goes forward. */
 double clock_seconds(void);
 

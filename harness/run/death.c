@@ -40,6 +40,22 @@ void death_verdict(struct watch *watch, enum verdict verdict, const char *messag
         result_fail_at(result, verdict, watch->tick, "%s", message);
 }
 
+bool frame_is_games(const struct frame *frame, const char *module)
+{
+    static const char *const system_folders[] = {"/usr/include/", "/usr/local/include/", "/usr/lib",
+                                                 "/usr/bin/"};
+    for (size_t i = 0; i < sizeof system_folders / sizeof *system_folders; i++)
+        if (strncmp(frame->file, system_folders[i], strlen(system_folders[i])) == 0) return false;
+    if (strstr(frame->file, "/include/c++/")) return false;
+    /* A game may be made of several libraries. */
+    return strcmp(frame->module, module) == 0 || (!frame->in_library && frame->line > 0);
+}
+
+bool frame_calls_hook(const struct frame *frame)
+{
+    return frame->in_library && strstr(frame->file, "harness/run/game.c");
+}
+
 static void name_frames(struct death *death, struct watch *watch)
 {
     struct last_words *words = &watch->last_words;
@@ -50,11 +66,8 @@ static void name_frames(struct death *death, struct watch *watch)
     death->site = DEATH_FRAMES;
     for (uint32_t i = 0; i < count; i++) {
         const struct frame *frame = &death->frames[i];
-        /* Every hook is called from that file, and what lies beyond is not the game's. */
-        if (strstr(frame->file, "harness/run/game.c") && death->site < i) break;
-        bool is_own =
-            strcmp(frame->module, watch->game.module) == 0 && strncmp(frame->file, "/usr/", 5) != 0;
-        if (is_own && death->site > i) death->site = i;
+        if (frame_calls_hook(frame) && death->site < i) break;
+        if (frame_is_games(frame, watch->game.module) && death->site > i) death->site = i;
         death->frame_count++;
     }
     if (death->site == DEATH_FRAMES) death->site = 0;

@@ -35,6 +35,16 @@ void death_verdict(struct watch *watch, enum verdict verdict, const char *messag
 /* In the supervisor: given kind and code, fills in the rest, and sets the watch's verdict. */
 void death_explain(struct death *death, struct watch *watch, double timeout_s);
 
+/* Is a frame in code that the game's authors wrote, not in a library or its headers? `module` is
+ * game_facts.module. */
+bool frame_is_games(const struct frame *frame, const char *module);
+
+/* Is it simctl's call of a hook? What lies beyond that is not the game's. */
+bool frame_calls_hook(const struct frame *frame);
+
+/* In the child, and safe in a signal handler: the text of /proc/self/maps, or "". */
+void copy_maps(char *text, size_t capacity);
+
 const char *hook_name(enum hook hook);
 const char *death_kind_name(enum death_kind kind);
 void signal_name(int number, char *name, size_t capacity);

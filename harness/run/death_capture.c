@@ -14,13 +14,13 @@ enum { SIGNAL_STACK_SIZE = 1 << 18, OWN_FRAMES = 8 };
 /* A signal handler has no other way to be given it. */
 static struct last_words *armed;
 
-static void copy_maps(struct last_words *words)
+void copy_maps(char *text, size_t capacity)
 {
     size_t size = 0;
     int file = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
     for (ssize_t got = 1; file >= 0 && got > 0; size += got > 0 ? (size_t)got : 0)
-        got = read(file, words->maps + size, sizeof words->maps - 1 - size);
-    words->maps[size] = '\0';
+        got = read(file, text + size, capacity - 1 - size);
+    text[size] = '\0';
     if (file >= 0) close(file);
 }
 
@@ -30,7 +30,7 @@ static void capture(struct last_words *words, uintptr_t first, bool first_is_exa
     /* The first frame is kept before unwinding, which a smashed stack may not survive. */
     words->addresses[0] = first_is_exact ? first : first - 1;
     words->count = 1;
-    copy_maps(words);
+    copy_maps(words->maps, sizeof words->maps);
     int count = backtrace(stack, STACK_FRAMES_KEPT + OWN_FRAMES);
     int at = 0;
     while (at < count && (uintptr_t)stack[at] != first) at++;

@@ -1,7 +1,6 @@
 #include "run/instance.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -52,12 +51,6 @@ static bool save(void *context, struct buffer *out)
 {
     const struct instance *instance = context;
     return game_save(instance->game, instance->state, out);
-}
-
-static bool has_one_thread(void)
-{
-    struct stat tasks;
-    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
 }
 
 /* In some games saving changes the state, and a replay takes no keyframes. So a fork does the
