@@ -208,3 +208,13 @@ Test(commands, memory_does_not_grow_with_ticks)
         cr_assert_leq(longer.peak_memory_kb, hour.peak_memory_kb + 512);
     }
 }
+
+Test(commands, the_page_on_bringing_a_game_works_as_written)
+{
+    const char *page = in_repo("docs/your-game.md");
+    shell("sed -n '/^```c$/,/^```$/{/^```/!p}' '%s' >walk.c", page);
+    shell("sed -n '/^```sh$/,/^```$/{/^```/!p}' '%s' >steps.sh", page);
+    struct outcome outcome = shell("SIMCTL='%s' sh -e steps.sh", in_repo(""));
+    cr_assert_eq(outcome.status, 0, "%s", outcome.err);
+    assert_contains(outcome.out, "tick: 60\nx[0]: ");
+}
