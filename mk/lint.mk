@@ -30,8 +30,10 @@ $(BUILD)/lint/%.strict: % $(filter %.h,$(LINTED))
 	@clang $(STANDARD) $(TIDY_FLAGS) $(WARNINGS) -Werror -fsyntax-only $<
 	@touch $@
 
+# The analyzer's default budget of paths would take half of CI's time.
 $(BUILD)/lint/%.tidy: % .clang-tidy $(filter %.h,$(LINTED))
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++17,$(STANDARD)) $(TIDY_FLAGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(if $(filter tests/%,$<),4000,20000) \
 		>$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
