@@ -10,7 +10,7 @@
  * and small counts, to values that states hardly ever hold. */
 #define WHITENING 0x5d3a96c7u
 
-enum { MOST_REPAIRS = SUM_COUNT / 2, STRIDE = 64 };
+enum { STRIDE = 64 };
 
 static uint32_t add(uint32_t a, uint32_t b)
 {
@@ -135,28 +135,42 @@ static uint32_t find_error(const uint32_t gaps[SUM_COUNT], const uint32_t *posit
     return divide(series[0], scale);
 }
 
-bool sums_repair(struct sums *sums, const uint8_t wanted[SUM_COUNT * 4])
+int sums_locate(const uint8_t a[SUM_COUNT * 4], const uint8_t b[SUM_COUNT * 4], size_t size,
+                struct wrong_word words[MOST_REPAIRS])
 {
     uint32_t gaps[SUM_COUNT];
     uint32_t locator[SUM_COUNT + 1];
     for (int j = 0; j < SUM_COUNT; j++)
-        gaps[j] = subtract(load_u32(wanted + 4 * j) % PRIME, sums->values[j]);
+        gaps[j] = subtract(load_u32(a + 4 * j) % PRIME, load_u32(b + 4 * j) % PRIME);
     int degree = find_locator(gaps, locator);
-    if (degree > MOST_REPAIRS) return false;
+    if (degree > MOST_REPAIRS) return -1;
 
     uint32_t positions[MOST_REPAIRS];
     int count = 0;
-    for (uint32_t position = 1; position <= sums->image.size / 4 && count < degree; position++) {
+    for (uint32_t position = 1; position <= (size + 3) / 4 && count < degree; position++) {
         uint32_t value = 0;
         for (int i = 0; i <= degree; i++) value = add(multiply(value, position), locator[i]);
         if (value == 0) positions[count++] = position;
     }
-    if (count != degree) return false;
+    if (count != degree) return -1;
     for (int i = 0; i < count; i++) {
-        uint8_t *word = sums->image.data + (size_t)(positions[i] - 1) * 4;
-        store_u32(word, add(residue(word), find_error(gaps, positions, count, i)) ^ WHITENING);
+        uint32_t gap = find_error(gaps, positions, count, i);
+        words[i] = (struct wrong_word){(positions[i] - 1) * 4, gap, PRIME - gap};
     }
-    return true;
+    return count;
+}
+
+bool sums_repair(struct sums *sums, const uint8_t wanted[SUM_COUNT * 4])
+{
+    uint8_t own[SUM_COUNT * 4];
+    struct wrong_word words[MOST_REPAIRS];
+    sums_store(sums, own);
+    int count = sums_locate(wanted, own, sums->image.size, words);
+    for (int i = 0; i < count; i++) {
+        uint8_t *word = sums->image.data + words[i].offset;
+        store_u32(word, add(residue(word), words[i].gap) ^ WHITENING);
+    }
+    return count >= 0;
 }
 
 void sums_free(struct sums *sums)
