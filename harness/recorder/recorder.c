@@ -250,6 +250,11 @@ uint64_t recorder_tick(const struct recorder *recorder)
     return recorder->tick;
 }
 
+const struct imager *recorder_imager(const struct recorder *recorder)
+{
+    return &recorder->imager;
+}
+
 static void list_new_paths(const struct recorder *recorder)
 {
     const struct described *described = recorder->imager.described;

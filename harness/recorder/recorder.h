@@ -42,6 +42,7 @@ struct recorder_def {
     uint64_t last_tick; /* UINT64_MAX for no limit */
 };
 
+struct imager;
 struct recorder;
 
 /* Returns NULL if this build cannot be hashed that way, or cannot take those inputs. */
@@ -60,6 +61,9 @@ bool recorder_ticked(struct recorder *recorder);
 
 /* The tick of the current state. */
 uint64_t recorder_tick(const struct recorder *recorder);
+
+/* Holds the current state's image and hash. */
+const struct imager *recorder_imager(const struct recorder *recorder);
 
 /* Writes the last state in full, and settles what could only be known at the end. */
 void recorder_finish(struct recorder *recorder);
