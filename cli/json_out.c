@@ -49,7 +49,25 @@ cJSON *json_of_difference(const struct difference *difference)
     cJSON *values = cJSON_AddArrayToObject(object, "values");
     for (int side = 0; side < 2; side++)
         cJSON_AddItemToArray(values, json_of_value(&difference->values[side]));
+    uint64_t ulps = 0;
+    if (difference_ulps(difference, &ulps)) json_put_number(object, "ulps", ulps);
     return object;
+}
+
+void json_put_differences(cJSON *object, const struct differences *fields)
+{
+    cJSON *list = cJSON_AddArrayToObject(object, "fields");
+    for (uint32_t i = 0; i < fields->count; i++)
+        cJSON_AddItemToArray(list, json_of_difference(&fields->items[i]));
+    if (fields->count == 0) return;
+    json_put_number(object, "fields_total", fields->total);
+    cJSON *groups = cJSON_AddArrayToObject(object, "field_groups");
+    for (uint32_t i = 0; i < fields->group_count; i++) {
+        cJSON *group = cJSON_CreateObject();
+        json_put_text(group, "pattern", fields->groups[i].pattern);
+        json_put_number(group, "count", fields->groups[i].count);
+        cJSON_AddItemToArray(groups, group);
+    }
 }
 
 cJSON *json_of_frame(const struct frame *frame)
@@ -86,13 +104,8 @@ cJSON *json_of_run(const struct run *run)
     json_put_text(object, "message", result->problem.message);
     json_put_number(object, "ticks", result->ticks);
     if (result->has_tick) json_put_number(object, "tick", result->tick);
-    cJSON *fields = cJSON_AddArrayToObject(object, "fields");
-    for (uint32_t i = 0; i < result->fields.count; i++)
-        cJSON_AddItemToArray(fields, json_of_difference(&result->fields.items[i]));
-    if (result->fields.count > 0) {
-        json_put_number(object, "fields_tick", result->fields_tick);
-        json_put_number(object, "fields_total", result->fields.total);
-    }
+    json_put_differences(object, &result->fields);
+    if (result->fields.count > 0) json_put_number(object, "fields_tick", result->fields_tick);
     if (run->death.kind != DEATH_NONE) put_death(object, &run->death);
     cJSON *skipped = cJSON_AddArrayToObject(object, "skipped");
     for (uint32_t i = 0; i < result->skip_count; i++) {

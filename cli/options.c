@@ -18,6 +18,13 @@ const struct flag game_flags[] = {
     {"--timeout", "SECONDS", "the longest that one tick may take (default 10)", false},
     {0}};
 
+const struct flag builds_flags[] = {
+    {"--sim", "S", "a build: a built-in name, a module (.so), or libretro:CORE; may be repeated",
+     true},
+    {"--content", "FILE", "its level or ROM", false},
+    {"--timeout", "SECONDS", "the longest that one tick may take (default 10)", false},
+    {0}};
+
 const struct flag match_flags[] = {
     {"--ticks", "N", "how many ticks to run (default 3600)", false},
     {"--seed", "N", "for the game, and for made-up input (default 1)", false},

@@ -5,8 +5,9 @@
 #include "cli/command.h"
 #include "run/session.h"
 
-extern const struct flag game_flags[];  /* --sim, --content, --timeout */
-extern const struct flag match_flags[]; /* --ticks, --seed, --players, --param */
+extern const struct flag game_flags[];   /* --sim, --content, --timeout */
+extern const struct flag builds_flags[]; /* the same, where --sim may be repeated */
+extern const struct flag match_flags[];  /* --ticks, --seed, --players, --param */
 
 /* A new match, from a scenario file (or NULL) with the flags on top. What neither gives comes from
  * `default_players` and the other defaults. The scenario needs freeing on failure too. */

@@ -25,6 +25,18 @@ void report_line(struct report *report, enum style style, const char *format, ..
     free(text);
 }
 
+void report_detail(struct report *report, const char *format, ...)
+{
+    char line[2 * MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    /* A name from a file must not start a line of its own. */
+    for (char *end = line; (end = strchr(end, '\n')) != NULL;) *end = ' ';
+    text_append(report->details, sizeof report->details, "%s\n", line);
+}
+
 void report_next(struct report *report, const char *format, ...)
 {
     if (*report->next) text_append(report->next, sizeof report->next, " ");
@@ -58,12 +70,46 @@ void report_print_notes(const struct result *result)
     }
 }
 
+static void print_values(FILE *out, const struct difference *difference)
+{
+    const struct value *values = difference->values;
+    uint64_t ulps = 0;
+    if (values[0].kind == VALUE_MISSING && values[1].kind == VALUE_MISSING)
+        fputs(": differs", out);
+    else
+        terminal_print(out, STYLE_PLAIN, ": %s vs %s", values[0].text, values[1].text);
+    if (difference_ulps(difference, &ulps))
+        terminal_print(out, STYLE_DIM, " (%" PRIu64 " ULP%s)", ulps, ulps == 1 ? "" : "s");
+    fputc('\n', out);
+}
+
 void print_difference(FILE *out, const struct difference *difference)
 {
     terminal_print(out, STYLE_BOLD, "  %s", difference->path);
-    terminal_print(out, STYLE_PLAIN, ": %s vs %s", difference->values[0].text,
-                   difference->values[1].text);
-    fputc('\n', out);
+    print_values(out, difference);
+}
+
+void print_differences(FILE *out, const struct differences *fields)
+{
+    uint64_t shown = 0;
+    if (fields->total <= FIELDS_SHOWN || fields->group_count == 0) {
+        for (; shown < fields->count && shown < FIELDS_SHOWN; shown++)
+            print_difference(out, &fields->items[shown]);
+    } else {
+        for (uint32_t i = 0; i < fields->group_count; i++) {
+            const struct difference_group *group = &fields->groups[i];
+            shown += group->count;
+            if (group->count == 1) {
+                print_difference(out, &group->first);
+                continue;
+            }
+            terminal_print(out, STYLE_BOLD, "  %s", group->pattern);
+            terminal_print(out, STYLE_PLAIN, ": %" PRIu64 " differ, first %s", group->count,
+                           group->first.path);
+            print_values(out, &group->first);
+        }
+    }
+    if (fields->total > shown) fprintf(out, "  and %" PRIu64 " more\n", fields->total - shown);
 }
 
 void print_frames(FILE *out, const struct frame *frames, size_t count)
@@ -90,9 +136,15 @@ static void print_fields(FILE *out, const struct report *report)
     terminal_print(out, STYLE_PLAIN, "%s vs %s:", report->sides[0] ? report->sides[0] : "recorded",
                    report->sides[1] ? report->sides[1] : "this build");
     fputc('\n', out);
-    uint32_t shown = fields->count < FIELDS_SHOWN ? fields->count : FIELDS_SHOWN;
-    for (uint32_t i = 0; i < shown; i++) print_difference(out, &fields->items[i]);
-    if (fields->total > shown) fprintf(out, "  and %" PRIu64 " more\n", fields->total - shown);
+    print_differences(out, fields);
+}
+
+static void print_details(FILE *out, const char *lines)
+{
+    for (const char *end = NULL; (end = strchr(lines, '\n')) != NULL; lines = end + 1) {
+        terminal_write(out, STYLE_PLAIN, lines, (size_t)(end - lines));
+        fputc('\n', out);
+    }
 }
 
 static void print_skipped(FILE *out, const struct result *result)
@@ -124,6 +176,7 @@ void report_print_text(const struct report *report)
     fputc('\n', out);
     print_fields(out, report);
     print_frames(out, report->run.death.frames, report->run.death.frame_count);
+    print_details(out, report->details);
     if (!is_error) print_skipped(out, result);
     if (!*report->next) return;
     terminal_print(out, STYLE_DIM, "next: ");

@@ -15,6 +15,8 @@ struct report {
     /* Whose the two values of a differing field are; NULL for the recording's and this build's. */
     const char *sides[2];
     bool quiet_pass; /* the command's own lines are the whole of its text */
+    /* Lines that go after the fields: see report_detail. */
+    char details[8192];
     struct progress_line progress;
 };
 
@@ -25,6 +27,9 @@ static inline struct problem *report_problem(struct report *report)
 
 /* Prints a line at once, ahead of the verdict; with --json, nothing. */
 void report_line(struct report *report, enum style style, const char *format, ...) PRINTF_LIKE(3);
+
+/* Adds a line to the text that follows the verdict and its fields. */
+void report_detail(struct report *report, const char *format, ...) PRINTF_LIKE(2);
 
 /* Adds words to the next command: the first as they are, the second quoted for a shell. */
 void report_next(struct report *report, const char *format, ...) PRINTF_LIKE(2);
@@ -37,6 +42,7 @@ void report_print_json(const struct report *report);
 
 /* Parts of the text, for commands that show several results. */
 void print_difference(FILE *out, const struct difference *difference);
+void print_differences(FILE *out, const struct differences *fields);
 void print_frames(FILE *out, const struct frame *frames, size_t count);
 
 #endif

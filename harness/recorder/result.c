@@ -55,6 +55,14 @@ void result_mend(struct result *result)
         TERMINATE(result->fields.items[i].values[0].text);
         TERMINATE(result->fields.items[i].values[1].text);
     }
+    if (result->fields.group_count > DIFFERENCE_GROUPS_KEPT) result->fields.group_count = 0;
+    for (uint32_t i = 0; i < result->fields.group_count; i++) {
+        struct difference_group *group = &result->fields.groups[i];
+        TERMINATE(group->pattern);
+        TERMINATE(group->first.path);
+        TERMINATE(group->first.values[0].text);
+        TERMINATE(group->first.values[1].text);
+    }
     for (uint32_t i = 0; i < result->note_count; i++) TERMINATE(result->notes[i]);
     for (uint32_t i = 0; i < result->skip_count; i++) {
         TERMINATE(result->skipped[i].what);

@@ -153,6 +153,8 @@ static bool judge_state(struct play *play)
     struct result *result = play->result;
     uint64_t tick = recorder_tick(play->recorder);
     const char *broken = NULL;
+    if (play->def->observe)
+        return play->def->observe(play->def->observer, recorder_imager(play->recorder), tick);
     if (!game_invariant(&play->game, play->instance.state, &broken)) return false;
     if (broken && result->problem.verdict == VERDICT_PASS) {
         result_fail_at(result, VERDICT_INVARIANT, tick,

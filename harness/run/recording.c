@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool read_file(void *file, void *data, size_t size, size_t *got, struct problem *problem)
@@ -23,15 +24,28 @@ static bool starts_as_text(FILE *file)
     return first != 0 && strchr("{ \t\r\n\xef", first);
 }
 
-bool recording_open(struct recording *recording, const char *path, struct problem *problem)
+static const char *name_of(const char *path)
 {
-    bool piped = strcmp(path, "-") == 0;
-    *recording = (struct recording){.name = piped ? "standard input" : path};
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+static FILE *open_file(const char *path, struct problem *problem)
+{
     /* A copy, since a child's own standard input is closed to the game. */
-    FILE *file = piped ? fdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3), "rb") : fopen(path, "rbe");
+    FILE *file = strcmp(path, "-") == 0 ? fdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3), "rb")
+                                        : fopen(path, "rbe");
     if (!file)
-        return FAIL(problem, VERDICT_UNUSABLE, "cannot open %s: %s", recording->name,
+        problem_set(problem, VERDICT_UNUSABLE, "cannot open %s: %s", name_of(path),
                     strerror(errno));
+    return file;
+}
+
+static bool open_named(struct recording *recording, const char *path, const char *name,
+                       struct problem *problem)
+{
+    *recording = (struct recording){.name = name};
+    FILE *file = open_file(path, problem);
+    if (!file) return false;
     recording->file = file;
     struct source source = {file, read_file};
     if (starts_as_text(file))
@@ -44,6 +58,11 @@ bool recording_open(struct recording *recording, const char *path, struct proble
     problem_prefix(problem, "%s: ", recording->name);
     recording_close(recording);
     return false;
+}
+
+bool recording_open(struct recording *recording, const char *path, struct problem *problem)
+{
+    return open_named(recording, path, name_of(path), problem);
 }
 
 const struct entry *recording_next(struct recording *recording, struct problem *problem)
@@ -90,4 +109,67 @@ void recording_close(struct recording *recording)
     if (recording->text) jsonl_reader_free(recording->text);
     if (recording->file) fclose(recording->file);
     memset(recording, 0, sizeof *recording);
+}
+
+/* A stream that is being read, and the sink that gets a copy. */
+struct tee {
+    FILE *file;
+    struct sink sink;
+};
+
+static bool read_and_copy(void *context, void *data, size_t size, size_t *got,
+                          struct problem *problem)
+{
+    const struct tee *tee = context;
+    return read_file(tee->file, data, size, got, problem) &&
+           tee->sink.write(tee->sink.context, data, *got, problem);
+}
+
+/* The header is read on the way, so that an endless stream of something else is refused at once. */
+static bool copy_stream(struct tee *tee, struct problem *problem)
+{
+    struct source source = {tee, read_and_copy};
+    struct recording head = {0};
+    if (starts_as_text(tee->file))
+        head.text = jsonl_reader_open(source, problem);
+    else
+        head.reader = reader_open(source, zlib_codec(), problem);
+    bool ok = head.text || head.reader;
+    recording_close(&head);
+    uint8_t block[1 << 14];
+    for (size_t got = 1; ok && got > 0;)
+        ok = read_and_copy(tee, block, sizeof block, &got, problem);
+    return ok;
+}
+
+bool recording_keep(struct kept_recording *kept, const char *path, struct problem *problem)
+{
+    struct stat status;
+    *kept = (struct kept_recording){.given = path};
+    if (strcmp(path, "-") != 0 && (stat(path, &status) != 0 || S_ISREG(status.st_mode)))
+        return true;
+    if (!output_open_scratch(&kept->copy, problem)) return false;
+    struct tee tee = {open_file(path, problem), output_sink(&kept->copy)};
+    if (!tee.file) return false;
+    bool ok = copy_stream(&tee, problem);
+    if (!ok) problem_prefix(problem, "%s: ", name_of(path));
+    fclose(tee.file);
+    return ok;
+}
+
+bool recording_reopen(struct recording *recording, const struct kept_recording *kept,
+                      struct problem *problem)
+{
+    return open_named(recording, kept->copy.is_open ? kept->copy.path : kept->given,
+                      kept_recording_name(kept), problem);
+}
+
+const char *kept_recording_name(const struct kept_recording *kept)
+{
+    return name_of(kept->given);
+}
+
+void recording_release(struct kept_recording *kept)
+{
+    output_close(&kept->copy);
 }

@@ -7,6 +7,7 @@
 #include "format/jsonl.h"
 #include "format/reader.h"
 #include "recorder/recorder.h"
+#include "run/output.h"
 
 /* It is read once, front to back. A child may take over the reading; then its parent may only look
  * at the header, and close it. */
@@ -33,5 +34,18 @@ struct playback recording_playback(struct recording *recording);
 
 /* Takes one that is zeroed, or failed to open. */
 void recording_close(struct recording *recording);
+
+/* A recording that can be opened again and again, even if it came through a pipe. */
+struct kept_recording {
+    const char *given;  /* the path as the user gave it, which must outlive this */
+    struct output copy; /* open only for a pipe */
+};
+
+/* It needs recording_release on failure too. */
+bool recording_keep(struct kept_recording *kept, const char *path, struct problem *problem);
+bool recording_reopen(struct recording *recording, const struct kept_recording *kept,
+                      struct problem *problem);
+const char *kept_recording_name(const struct kept_recording *kept);
+void recording_release(struct kept_recording *kept);
 
 #endif

@@ -27,6 +27,11 @@ struct session_def {
     /* A scratch output that gets the last state, for capture_receive; or NULL. */
     struct output *capture;
     bool capture_as_hashed;
+
+    /* Where it is set, the child shows it each state, in place of checking invariants and
+     * expectations. It returns whether to go on. */
+    bool (*observe)(void *observer, const struct imager *imager, uint64_t tick);
+    void *observer;
 };
 
 struct session {

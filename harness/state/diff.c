@@ -1,6 +1,7 @@
 #include "state/diff.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -187,9 +188,50 @@ void diff_views(struct view a, struct view b, bool shared_only, difference_visit
         compare(&comparison, &root, &root);
 }
 
+bool difference_ulps(const struct difference *difference, uint64_t *ulps)
+{
+    const struct value *values = difference->values;
+    uint32_t size = values[0].size;
+    if (values[0].kind != VALUE_FLOAT || values[1].kind != VALUE_FLOAT || size != values[1].size ||
+        size == 0 || size > 8 || isnan(values[0].real) || isnan(values[1].real))
+        return false;
+    uint64_t sign = (uint64_t)1 << (8 * size - 1);
+    uint64_t a = values[0].bits & (sign - 1);
+    uint64_t b = values[1].bits & (sign - 1);
+    bool across_zero = (values[0].bits ^ values[1].bits) & sign;
+    *ulps = across_zero ? a + b : a > b ? a - b : b - a;
+    return true;
+}
+
+void difference_pattern(const char *path, char pattern[PATH_SIZE])
+{
+    size_t length = 0;
+    while (*path && length + 2 < PATH_SIZE) {
+        size_t digits = *path == '[' ? strspn(path + 1, "-0123456789") : 0;
+        pattern[length++] = *path++;
+        if (digits == 0 || path[digits] != ']') continue;
+        pattern[length++] = '*';
+        path += digits;
+    }
+    pattern[length] = '\0';
+}
+
+static void add_to_group(struct differences *list, const struct difference *difference)
+{
+    struct difference_group group = {.count = 1, .first = *difference};
+    difference_pattern(difference->path, group.pattern);
+    for (uint32_t i = 0; i < list->group_count; i++) {
+        if (strcmp(list->groups[i].pattern, group.pattern) != 0) continue;
+        list->groups[i].count++;
+        return;
+    }
+    if (list->group_count < DIFFERENCE_GROUPS_KEPT) list->groups[list->group_count++] = group;
+}
+
 void differences_add(void *differences, const struct difference *difference)
 {
     struct differences *list = differences;
-    list->total++;
+    if (list->total++ == 0) list->group_count = 0;
+    add_to_group(list, difference);
     if (list->count < DIFFERENCES_KEPT) list->items[list->count++] = *difference;
 }
