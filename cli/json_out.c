@@ -122,15 +122,21 @@ cJSON *json_of_run(const struct run *run)
     return object;
 }
 
-void report_print_json(const struct report *report)
+cJSON *json_of_report(const struct report *report)
 {
     cJSON *object = json_of_run(&report->run);
     cJSON *member = NULL;
     cJSON_ArrayForEach (member, report->members) {
         cJSON_DeleteItemFromObjectCaseSensitive(object, member->string);
-        cJSON_AddItemReferenceToObject(object, member->string, member);
+        cJSON_AddItemToObject(object, member->string, cJSON_Duplicate(member, true));
     }
     if (*report->next) json_put_text(object, "next", report->next);
+    return object;
+}
+
+void report_print_json(const struct report *report)
+{
+    cJSON *object = json_of_report(report);
     char *text = cJSON_PrintUnformatted(object);
     puts(text ? text : "{\"verdict\":\"error\",\"message\":\"out of memory\"}");
     cJSON_free(text);

@@ -3,7 +3,7 @@
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 INCLUDES := -Iharness -Iharness/include -Isim -I. -isystem /usr/include/libretro-common
 DEFINES := -D_GNU_SOURCE
-LIBRARIES := -ldw -lelf -lcjson -lxxhash -lz -ldl -lm
+LIBRARIES := -ldw -lelf -lcjson -lxxhash -lminizip -lz -ldl -lm
 
 # On x86, xxHash's own dispatcher picks the widest vectors at run time.
 ifeq ($(shell printf '\043include <xxh_x86dispatch.h>\nint main(void) { return !XXH3_64bits("", 0); }' \

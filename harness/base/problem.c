@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -46,4 +47,19 @@ const char *verdict_name(enum verdict verdict)
 int verdict_exit_code(enum verdict verdict)
 {
     return verdicts[verdict].exit_code;
+}
+
+enum verdict verdict_named(const char *name)
+{
+    enum verdict verdict = VERDICT_PASS;
+    while (verdict < VERDICT_COUNT && strcmp(verdicts[verdict].name, name) != 0) verdict++;
+    return verdict;
+}
+
+enum verdict verdict_worse(enum verdict a, enum verdict b)
+{
+    static const int gravity_of_exit_code[] = {0, 5, 3, 2, 6, 1, 4};
+    return gravity_of_exit_code[verdict_exit_code(b)] > gravity_of_exit_code[verdict_exit_code(a)]
+               ? b
+               : a;
 }

@@ -45,4 +45,10 @@ void problem_prefix(struct problem *problem, const char *format, ...) PRINTF_LIK
 const char *verdict_name(enum verdict verdict);
 int verdict_exit_code(enum verdict verdict);
 
+/* VERDICT_COUNT if there is none of that name. */
+enum verdict verdict_named(const char *name);
+
+/* The verdict of several files or targets together; `a`, if neither is worse. */
+enum verdict verdict_worse(enum verdict a, enum verdict b);
+
 #endif

@@ -27,7 +27,8 @@ enum {
     BEST_DEFLATE_RATIO = 1032, /* a match of 258 bytes takes two bits or more */
     SMALLEST_DEFLATED = 48,
     FIRST_READ_SIZE = 64 << 10,
-    MOST_ZEROS_READ = 256 << 20 /* a stream may be endless */
+    MOST_ZEROS_READ = 256 << 20, /* a stream may be endless */
+    MOST_SEARCHED = 512 << 20
 };
 
 static const struct {
@@ -291,6 +292,32 @@ bool chunk_unpack(struct chunk_reader *reader, struct buffer *raw, struct proble
     if (!buffer_extend(raw, reader->chunk.raw_size)) return FAIL_MEMORY(problem);
     return reader->codec->inflate(reader->stored.data, reader->stored.size, raw->data, raw->size) ||
            damaged(reader, problem);
+}
+
+uint64_t chunk_find_last_tick(struct chunk_reader *reader, bool *is_end)
+{
+    uint8_t window[4096];
+    struct problem ignored;
+    uint64_t tick = 0;
+    size_t size = 0;
+    size_t got = 0;
+    for (uint64_t total = 0; total < MOST_SEARCHED; total += got) {
+        if (!read_bytes(reader, window + size, sizeof window - size, &got, &ignored) || got == 0)
+            break;
+        size += got;
+        size_t at = 0;
+        for (; at + FRAME_SIZE <= size; at++) {
+            const uint8_t *frame = window + at;
+            if (frame[AT_FLAGS + 1] != 0 || !is_letters((const char *)frame) ||
+                load_u32(frame + AT_FRAME_CHECK) != frame_check(frame) ||
+                load_u64(frame + AT_TICK) < tick)
+                continue;
+            tick = load_u64(frame + AT_TICK);
+            *is_end = chunk_kind_named((const char *)frame) == CHUNK_END;
+        }
+        memmove(window, window + at, size -= at);
+    }
+    return tick;
 }
 
 bool chunk_read_nothing(struct chunk_reader *reader, struct problem *problem)

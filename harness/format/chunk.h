@@ -86,6 +86,10 @@ bool chunk_read(struct chunk_reader *reader, struct problem *problem);
 /* Puts the chunk's raw payload in `raw`, whose data is then not NULL. Call it once a chunk. */
 bool chunk_unpack(struct chunk_reader *reader, struct buffer *raw, struct problem *problem);
 
+/* After damage: searches the rest of the stream for frames, and returns the last tick that any of
+ * them is about, or 0. `is_end` says whether that was the file's end. */
+uint64_t chunk_find_last_tick(struct chunk_reader *reader, bool *is_end);
+
 /* Fails if the stream goes on. */
 bool chunk_read_nothing(struct chunk_reader *reader, struct problem *problem);
 

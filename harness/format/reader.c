@@ -1,5 +1,6 @@
 #include "format/reader.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -227,9 +228,22 @@ static bool next_from_file(struct reader *reader, struct problem *problem)
     return next_tick(reader, problem);
 }
 
+/* Ticks past the damage are lost with it, since no state can be reached over a gap in the inputs.
+ */
+static void tell_loss(struct reader *reader, struct problem *problem)
+{
+    bool is_end = false;
+    uint64_t last = chunk_find_last_tick(&reader->chunks, &is_end);
+    order_append_place(&reader->order, problem);
+    if (last > reader->order.tick)
+        text_append(problem->message, sizeof problem->message,
+                    ", so ticks %" PRIu64 " to %s%" PRIu64 " are lost", reader->order.tick + 1,
+                    is_end ? "" : "at least ", last);
+}
+
 static void give_up(struct reader *reader, struct problem *problem)
 {
-    if (problem->verdict == VERDICT_TRUNCATED) order_append_place(&reader->order, problem);
+    if (problem->verdict == VERDICT_TRUNCATED) tell_loss(reader, problem);
     reader->failure = *problem;
     memset(&reader->entry, 0, sizeof reader->entry);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -25,6 +26,12 @@ void *shared_memory(size_t size)
 void shared_memory_free(void *memory, size_t size)
 {
     if (memory) munmap(memory, size);
+}
+
+uint32_t core_count(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
 }
 
 double clock_seconds(void)

@@ -67,6 +67,9 @@ void shared_memory_free(void *memory, size_t size);
 /* Is this process known to have no other thread? */
 bool has_one_thread(void);
 
+/* The cores that this process may run on. */
+uint32_t core_count(void);
+
 /* A clock that only goes forward. */
 double clock_seconds(void);
 

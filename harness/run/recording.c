@@ -1,10 +1,9 @@
 #include "run/recording.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+#include "run/delivery.h"
 
 static bool read_file(void *file, void *data, size_t size, size_t *got, struct problem *problem)
 {
@@ -24,27 +23,11 @@ static bool starts_as_text(FILE *file)
     return first != 0 && strchr("{ \t\r\n\xef", first);
 }
 
-static const char *name_of(const char *path)
-{
-    return strcmp(path, "-") == 0 ? "standard input" : path;
-}
-
-static FILE *open_file(const char *path, struct problem *problem)
-{
-    /* A copy, since a child's own standard input is closed to the game. */
-    FILE *file = strcmp(path, "-") == 0 ? fdopen(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3), "rb")
-                                        : fopen(path, "rbe");
-    if (!file)
-        problem_set(problem, VERDICT_UNUSABLE, "cannot open %s: %s", name_of(path),
-                    strerror(errno));
-    return file;
-}
-
 static bool open_named(struct recording *recording, const char *path, const char *name,
                        struct problem *problem)
 {
     *recording = (struct recording){.name = name};
-    FILE *file = open_file(path, problem);
+    FILE *file = delivery_open(path, problem);
     if (!file) return false;
     recording->file = file;
     struct source source = {file, read_file};
@@ -62,7 +45,7 @@ static bool open_named(struct recording *recording, const char *path, const char
 
 bool recording_open(struct recording *recording, const char *path, struct problem *problem)
 {
-    return open_named(recording, path, name_of(path), problem);
+    return open_named(recording, path, delivery_name(path), problem);
 }
 
 const struct entry *recording_next(struct recording *recording, struct problem *problem)
@@ -126,7 +109,7 @@ static bool read_and_copy(void *context, void *data, size_t size, size_t *got,
 }
 
 /* The header is read on the way, so that an endless stream of something else is refused at once. */
-static bool copy_stream(struct tee *tee, struct problem *problem)
+static bool copy_recording(struct tee *tee, struct problem *problem)
 {
     struct source source = {tee, read_and_copy};
     struct recording head = {0};
@@ -144,15 +127,13 @@ static bool copy_stream(struct tee *tee, struct problem *problem)
 
 bool recording_keep(struct kept_recording *kept, const char *path, struct problem *problem)
 {
-    struct stat status;
     *kept = (struct kept_recording){.given = path};
-    if (strcmp(path, "-") != 0 && (stat(path, &status) != 0 || S_ISREG(status.st_mode)))
-        return true;
+    if (delivery_is_bare_file(path)) return true;
     if (!output_open_scratch(&kept->copy, problem)) return false;
-    struct tee tee = {open_file(path, problem), output_sink(&kept->copy)};
+    struct tee tee = {delivery_open(path, problem), output_sink(&kept->copy)};
     if (!tee.file) return false;
-    bool ok = copy_stream(&tee, problem);
-    if (!ok) problem_prefix(problem, "%s: ", name_of(path));
+    bool ok = copy_recording(&tee, problem);
+    if (!ok) problem_prefix(problem, "%s: ", delivery_name(path));
     fclose(tee.file);
     return ok;
 }
@@ -166,7 +147,7 @@ bool recording_reopen(struct recording *recording, const struct kept_recording *
 
 const char *kept_recording_name(const struct kept_recording *kept)
 {
-    return name_of(kept->given);
+    return delivery_name(kept->given);
 }
 
 void recording_release(struct kept_recording *kept)

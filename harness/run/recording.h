@@ -20,7 +20,7 @@ struct recording {
     const struct entry *peeked;
 };
 
-/* "-" is standard input. The path must outlive it. Messages name the file. */
+/* It takes any path that run/delivery.h does. The path must outlive it. Messages name the file. */
 bool recording_open(struct recording *recording, const char *path, struct problem *problem);
 
 /* As reader_next and reader_unpack. */
@@ -38,7 +38,7 @@ void recording_close(struct recording *recording);
 /* A recording that can be opened again and again, even if it came through a pipe. */
 struct kept_recording {
     const char *given;  /* the path as the user gave it, which must outlive this */
-    struct output copy; /* open only for a pipe */
+    struct output copy; /* open unless it is a bare file */
 };
 
 /* It needs recording_release on failure too. */
