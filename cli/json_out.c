@@ -85,7 +85,7 @@ static void put_death(cJSON *object, const struct death *death)
 {
     char name[32];
     json_put_text(object, "death", death_kind_name(death->kind));
-    if (death->kind != DEATH_FAIL) json_put_text(object, "hook", hook_name(death->hook));
+    json_put_text(object, "hook", hook_name(death->hook));
     if (death->kind == DEATH_EXIT) json_put_number(object, "status", (uint64_t)death->code);
     if (death->kind == DEATH_SIGNAL) {
         signal_name(death->code, name, sizeof name);

@@ -1,10 +1,19 @@
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "base/limits.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/json_out.h"
 #include "cli/options.h"
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
 
 static void run_recording(const struct arguments *arguments, struct session_def def, uint64_t seed,
                           uint32_t players, struct report *report)
@@ -15,6 +24,14 @@ static void run_recording(const struct arguments *arguments, struct session_def 
     def.out = &output;
     def.lean = argument(arguments, "--lean");
     def.embed_content = argument(arguments, "--embed-content");
+    const char *sources[] = {def.scenario ? def.scenario->file : NULL, def.stage->content.path,
+                             def.stage->sim.kind == SIM_MODULE ? def.stage->sim.name : NULL};
+    for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
+        if (!sources[i] || !is_same_file(sources[i], argument(arguments, "--output"))) continue;
+        problem_set(problem, VERDICT_USAGE, "-o would replace %s, which this match is made from",
+                    sources[i]);
+        return;
+    }
     if (!options_output(arguments, &output, report)) return;
     bool kept = session_run(&def, progress_line_start(&report->progress), &report->run) &&
                 options_commit(&output, report);
@@ -27,7 +44,12 @@ static void run_recording(const struct arguments *arguments, struct session_def 
     if (problem->verdict != VERDICT_PASS) {
         text_append(problem->message, MESSAGE_SIZE, " (seed %" PRIu64 ")", seed);
         bool died = problem->verdict == VERDICT_CRASHED || problem->verdict == VERDICT_HUNG;
-        if (!output.is_stream)
+        enum hook hook = run->death.hook;
+        if (died && (hook == HOOK_BOT || hook == HOOK_ACCEPTS || hook == HOOK_SAVE))
+            result_note(&report->run.result,
+                        "a replay may never call `%s`; this same command dies again",
+                        hook_name(hook));
+        else if (!output.is_stream)
             options_next(arguments, died ? "replay" : "dump", output.path, report);
         return;
     }

@@ -19,12 +19,13 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 # does, so that new flags, or a source file that is gone, rebuild what they should.
 define stamp
 ifneq ($$(file <$1),$$($2))
-$$(shell mkdir -p $(dir $1))
-$$(file >$1,$$($2))
+$1: FORCE
 endif
 $1:
-	@mkdir -p $$(@D) && touch $$@
+	@mkdir -p $$(@D) && printf '%s\n' '$$(subst ','\'',$$($2))' >$$@
 endef
+
+.PHONY: FORCE
 
 SETTINGS := $(strip $(COMPILE) $(LINK) $(WERROR))
 $(eval $(call stamp,$(BUILD)/settings,SETTINGS))

@@ -224,13 +224,48 @@ static bool add_members(struct builder *builder, struct slot slot, Dwarf_Die *re
     return true;
 }
 
+/* Both libstdc++ and libc++ keep the value first, in a union, and the flag right after it. */
+static bool is_optional(struct builder *builder, Dwarf_Die *record, const struct buffer *list,
+                        uint32_t size, Dwarf_Die *value, uint64_t *value_size)
+{
+    const char *name = dwarf_diename(record);
+    size_t count = BUFFER_COUNT(*list, struct member);
+    if (!name || strncmp(name, "optional<", strlen("optional<")) != 0 || count == 0) return false;
+    const char *last = BUFFER_ITEMS(*list, struct member)[count - 1].name;
+    if (strcmp(last, "_M_payload") != 0 && strcmp(last, "__engaged_") != 0) return false;
+    struct problem ignored;
+    for (Dwarf_Die child = die_first_child(record); child.addr; child = die_next(child))
+        if (dwarf_tag(&child) == DW_TAG_template_type_parameter)
+            return type_of(&child, value, &ignored) &&
+                   type_size(builder->info, *value, value_size, &ignored) && *value_size < size;
+    return false;
+}
+
+static bool add_optional(struct builder *builder, struct slot slot, uint32_t size, Dwarf_Die value,
+                         uint32_t value_size)
+{
+    uint32_t index = layout_count(builder->layout);
+    if (!add_field(builder, slot, (struct field){.kind = FIELD_STRUCT, .size = size}) ||
+        !add_type(builder, slot_within(slot, "value", 0), value) ||
+        !add_field(builder, slot_within(slot, OPTIONAL_FLAG, value_size),
+                   (struct field){.kind = FIELD_BOOL, .size = 1}))
+        return false;
+    layout_close(builder->layout, index);
+    return true;
+}
+
 static bool add_record(struct builder *builder, struct slot slot, Dwarf_Die *record, uint32_t size)
 {
     if (has_variants(record)) return add_bytes(builder, slot, size);
     struct buffer members = {0};
+    Dwarf_Die value;
+    uint64_t value_size = 0;
     bool added =
-        members_collect(builder->info, record, &members, &builder->budget, builder->problem) &&
-        add_members(builder, slot, record, size, &members);
+        members_collect(builder->info, record, &members, &builder->budget, builder->problem);
+    if (added && is_optional(builder, record, &members, size, &value, &value_size))
+        added = add_optional(builder, slot, size, value, (uint32_t)value_size);
+    else if (added)
+        added = add_members(builder, slot, record, size, &members);
     buffer_free(&members);
     return added;
 }

@@ -46,7 +46,20 @@ static bool open_flat(struct imager *imager)
         return FAIL(&result->problem, VERDICT_UNUSABLE,
                     "there is nothing to hash: the state has only pointers and ignored fields, so "
                     "the game needs a `describe` hook");
-    if (!buffer_append_zeros(&imager->bytes, imager->flat.size))
+    size_t marks =
+        ((size_t)layout_count(&header->state_layout) + layout_count(&build->state_layout)) *
+        sizeof(bool);
+    for (size_t i = 0; i < BUFFER_COUNT(imager->flat.ignored_in_unions, uint32_t); i++)
+        result_skip(result,
+                    place_of(&header->state_layout,
+                             BUFFER_ITEMS(imager->flat.ignored_in_unions, uint32_t)[i],
+                             PLACE_ANYWHERE)
+                        .path,
+                    "it is ignored, and so is whatever shares its bytes in the union; a `describe` "
+                    "hook can report the live member");
+    if (!buffer_append_zeros(&imager->bytes, imager->flat.size) ||
+        !buffer_append_zeros(&imager->outside, marks) ||
+        !buffer_append_zeros(&imager->listed, marks))
         return FAIL_MEMORY(&result->problem);
     if (imager->flat.union_pointer)
         result_note(
@@ -119,48 +132,78 @@ static void hash_image(struct imager *imager, const void *image, size_t size)
     imager->hash = image_digest(image, size, &imager->blocks);
 }
 
-static void note_pointers(struct imager *imager)
+/* Lists each pointer field once, in the tick in which it first leads outside. */
+static void list_outside_pointers(struct imager *imager, const struct flat *flat,
+                                  const struct layout *layout)
 {
-    const struct flat *flat = &imager->flat;
     const struct flat_run *runs = BUFFER_ITEMS(flat->pointers, struct flat_run);
-    const struct layout *layout = &imager->header->state_layout;
-    uint32_t noted = 0;
+    const bool *outside = BUFFER_ITEMS(imager->outside, bool);
+    bool *listed = BUFFER_ITEMS(imager->listed, bool);
     for (size_t r = 0; r < BUFFER_COUNT(flat->pointers, struct flat_run); r++) {
-        for (uint32_t i = 0; i < runs[r].count && runs[r].field != noted; i++) {
-            const uint8_t *slot = imager->bytes.data + runs[r].offset + i * runs[r].stride;
-            if (scalar_load(layout, layout_field(layout, runs[r].field), slot) != POINTER_OUTSIDE)
-                continue;
-            noted = runs[r].field;
-            result_skip(imager->result, place_of(layout, noted, PLACE_ANYWHERE).path,
+        uint32_t field = runs[r].field;
+        if (!outside[field] || listed[field]) continue;
+        listed[field] = true;
+        const char *name = layout_name(layout, layout_field(layout, field)->name);
+        if (flat->hashed[field] && strncmp(name, "_vptr", strlen("_vptr")) != 0)
+            result_skip(imager->result, place_of(layout, field, PLACE_ANYWHERE).path,
                         "it points outside the state, so it counts only as null or not; a "
                         "`describe` hook can report what it leads to");
-            imager->noted_pointers = true;
-        }
     }
 }
 
-static void take_flat(struct imager *imager)
+static void detach(struct imager *imager, const struct flat *flat, const struct layout *layout,
+                   uint8_t *copy)
+{
+    const void *state = imager->subject.state;
+    if (!flat_detach_marking(flat, state, memcpy(copy, state, flat->size),
+                             BUFFER_ITEMS(imager->outside, bool)))
+        list_outside_pointers(imager, flat, layout);
+}
+
+static void hash_portable(struct imager *imager, const uint8_t *portable)
+{
+    flat_image(&imager->flat, portable, imager->bytes.data);
+    hash_image(imager, imager->bytes.data, imager->flat.size);
+}
+
+static void hash_converted(struct imager *imager)
+{
+    imager->has_misfit = !converter_run(&imager->converter, imager->portable.data,
+                                        imager->bytes.data, &imager->misfit);
+    hash_portable(imager, imager->bytes.data);
+}
+
+static void take_converted(struct imager *imager, const uint64_t *expected)
+{
+    detach(imager, &imager->own, imager->converter.from, imager->portable.data);
+    hash_converted(imager);
+    /* An address may be both an array's end and the next field. The hash tells which was meant. */
+    for (int turn = 0;
+         turn < 2 && expected && imager->own.pointers.size > 0 && imager->hash != *expected;
+         turn++) {
+        imager->converter.prefers_array_end = !imager->converter.prefers_array_end;
+        hash_converted(imager);
+    }
+}
+
+static void take_flat(struct imager *imager, const uint64_t *expected)
 {
     const struct flat *flat = &imager->flat;
     const uint8_t *state = imager->subject.state;
-    uint8_t *bytes = imager->bytes.data;
-    bool inside = true;
     if (imager->converts) {
-        memcpy(imager->portable.data, state, imager->own.size);
-        inside = flat_detach(&imager->own, state, imager->portable.data);
-        imager->has_misfit =
-            !converter_run(&imager->converter, imager->portable.data, bytes, &imager->misfit);
-        state = bytes;
+        take_converted(imager, expected);
     } else if (flat_is_plain(flat)) {
         hash_image(imager, state, flat->size);
-        return;
+    } else if (expected && shortcut_matches(&imager->shortcut, flat, state, *expected)) {
+        imager->image = NULL;
+        imager->size = flat->size;
+        imager->hash = *expected;
     } else if (flat->pointers.size > 0) {
-        inside = flat_detach(flat, state, memcpy(bytes, state, flat->size));
-        state = bytes;
+        detach(imager, flat, &imager->header->state_layout, imager->bytes.data);
+        hash_portable(imager, imager->bytes.data);
+    } else {
+        hash_portable(imager, state);
     }
-    flat_image(flat, state, bytes);
-    hash_image(imager, bytes, flat->size);
-    if (!inside && !imager->noted_pointers) note_pointers(imager);
 }
 
 static bool take_described(struct imager *imager, uint64_t tick)
@@ -176,16 +219,7 @@ static bool take_described(struct imager *imager, uint64_t tick)
 bool imager_take(struct imager *imager, uint64_t tick, const uint64_t *expected)
 {
     switch (imager->header->form) {
-    case FORM_FLAT:
-        if (expected && !imager->converts &&
-            shortcut_matches(&imager->shortcut, &imager->flat, imager->subject.state, *expected)) {
-            imager->image = NULL;
-            imager->size = imager->flat.size;
-            imager->hash = *expected;
-        } else {
-            take_flat(imager);
-        }
-        break;
+    case FORM_FLAT: take_flat(imager, expected); break;
     case FORM_RAW: hash_image(imager, imager->subject.state, imager->header->state_size); break;
     case FORM_DESCRIBED:
         if (!take_described(imager, tick)) return false;
@@ -231,4 +265,6 @@ void imager_free(struct imager *imager)
     buffer_free(&imager->portable);
     buffer_free(&imager->bytes);
     buffer_free(&imager->blocks);
+    buffer_free(&imager->outside);
+    buffer_free(&imager->listed);
 }

@@ -27,7 +27,7 @@ struct imager {
     struct converter converter;
     struct described *described;
     struct shortcut shortcut;
-    bool noted_pointers;
+    struct buffer outside, listed; /* of bool, by field: a pointer that has led outside */
     struct buffer portable, bytes, blocks;
 };
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "recorder/explain.h"
 #include "recorder/input_adapter.h"
 #include "recorder/scribe.h"
@@ -262,8 +263,15 @@ static void list_new_paths(const struct recorder *recorder)
         const struct column *column = described_column(described, i);
         char path[PATH_SIZE];
         column_path(column, path, sizeof path);
-        if (column->left_out && !column->ignored)
-            result_skip(recorder->result, path, "not compared: the recording has no such field");
+        if (!column->left_out || column->ignored) continue;
+        char why[sizeof recorder->result->skipped->why] =
+            "not compared: the recording has no such field";
+        if (column->first_seen > recorder->start_tick)
+            text_append(why, sizeof why,
+                        "; it first came at tick %" PRIu64
+                        ", so it may be a change in play, not a new field",
+                        column->first_seen);
+        result_skip(recorder->result, path, why);
     }
 }
 

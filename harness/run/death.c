@@ -95,7 +95,10 @@ void death_explain(struct death *death, struct watch *watch, double timeout_s)
 {
     death->hook = watch->hook < HOOK_COUNT ? watch->hook : HOOK_NONE;
     name_frames(death, watch);
-    if (death->kind == DEATH_FAIL) return; /* the child has said it */
+    if (death->kind == DEATH_FAIL) {
+        death->hook = watch->failed_hook < HOOK_COUNT ? watch->failed_hook : HOOK_NONE;
+        return; /* the child has said it */
+    }
     if (death->hook == HOOK_MODULE && death->kind == DEATH_SIGNAL && death->code == SIGBUS) {
         *death = (struct death){0};
         death_verdict(watch, VERDICT_UNUSABLE,

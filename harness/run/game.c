@@ -16,6 +16,7 @@ static void fail(struct game *game, const char *reason)
     char message[MESSAGE_SIZE] = "";
     if (game->failed) return;
     game->failed = true;
+    watch->failed_hook = watch->hook;
     if (watch->hook == HOOK_OPEN)
         text_append(message, sizeof message, "the game's `open` failed: %s", reason);
     else

@@ -69,12 +69,18 @@ static bool save_in_fork(struct instance *instance, struct buffer *out)
                 fwrite(out->data, 1, out->size, to_parent) == out->size && fflush(to_parent) == 0));
     }
     close(ends[1]);
+    /* If the fork hangs, this process's own stack would only mislead. */
+    sigset_t where;
+    sigemptyset(&where);
+    sigaddset(&where, SIGNAL_WHERE);
+    sigprocmask(SIG_BLOCK, &where, NULL);
     out->size = 0;
     for (ssize_t got = 1; saver > 0 && got > 0 && buffer_reserve(out, 1 << 16);) {
         got = read(ends[0], out->data + out->size, out->capacity - out->size);
         if (got > 0) out->size += (size_t)got;
     }
     close(ends[0]);
+    sigprocmask(SIG_UNBLOCK, &where, NULL);
     int status = 1;
     return saver > 0 && waitpid(saver, &status, 0) == saver && status == 0 && !out->failed;
 }

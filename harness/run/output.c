@@ -149,8 +149,8 @@ bool output_commit(struct output *output, bool run_failed, struct problem *probl
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    bool named =
-        exists ? replace(output, old.st_mode & 0666) : give_name(output, output->path, false);
+    bool named = exists ? replace(output, S_ISREG(old.st_mode) ? old.st_mode & 0666 : 0644)
+                        : give_name(output, output->path, false);
     if (!named) cannot_write(output, problem);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return named;

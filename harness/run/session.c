@@ -32,6 +32,25 @@ static enum ending ending_of(const struct session *session, const struct run *ru
     }
 }
 
+/* The game had the file's descriptor within its reach, so what is in the file is not taken on
+ * trust. */
+static bool reads_back(const struct output *out, struct problem *problem)
+{
+    char path[64];
+    struct recording recording;
+    const struct entry *entry = NULL;
+    if (out->is_stream) return true;
+    snprintf(path, sizeof path, "/proc/self/fd/%d", out->file);
+    if (recording_open(&recording, path, problem)) {
+        do entry = recording_next(&recording, problem);
+        while (entry && entry->kind != ENTRY_END);
+    }
+    recording_close(&recording);
+    return entry || FAIL(problem, VERDICT_ERROR,
+                         "what was written does not read back; the game must not close files that "
+                         "it did not open, nor return from a fork");
+}
+
 /* Only the supervisor knows how the game ended, so it always writes the end. */
 static bool end_recording(const struct session *session, struct run *run)
 {
@@ -47,7 +66,7 @@ static bool end_recording(const struct session *session, struct run *run)
     struct writer_def def = {output_sink(session->def.out), zlib_codec(), session->journal};
     struct problem trouble;
     if (output_rewind(session->def.out, offset, &trouble) &&
-        writer_rescue(&def, ending, text, &trouble))
+        writer_rescue(&def, ending, text, &trouble) && reads_back(session->def.out, &trouble))
         return true;
     if (problem->verdict == VERDICT_PASS)
         *problem = trouble;

@@ -47,6 +47,7 @@ struct watch {
     volatile uint32_t hook;
     volatile uint64_t tick; /* the one that is running, or ran last */
     volatile bool finished;
+    uint32_t failed_hook; /* the one that called `fail` */
 
     struct game_facts game;
     struct result result;

@@ -74,18 +74,26 @@ static bool follow(const struct converter *converter, uint32_t index, uint32_t o
     return false;
 }
 
+static bool ends_array(const struct layout *layout, uint32_t offset, uint32_t element_size)
+{
+    struct place last;
+    return place_at(layout, offset - element_size, element_size, &last) && last.field > 0 &&
+           layout_field(layout, last.field - 1)->kind == FIELD_ARRAY;
+}
+
 static bool convert_pointer(const struct converter *converter, const struct field *from,
                             const struct field *to, uint64_t *bits)
 {
     if (*bits < POINTER_INSIDE) return true;
     uint32_t offset = (uint32_t)(*bits - POINTER_INSIDE);
     uint32_t size = from->target_size;
-    *bits = POINTER_INSIDE;
-    if (size > 0 && follow(converter, 0, offset, size, true, bits)) return true;
-    /* One past the end of an array. */
-    *bits = POINTER_INSIDE + (uint64_t)to->target_size;
-    if (size > 0 && offset >= size && follow(converter, 0, offset - size, size, true, bits))
-        return true;
+    for (int turn = 0; turn < 2 && size > 0; turn++) {
+        /* One past an array's end is its last element, and a step further. */
+        bool past_end = (turn == 0) == converter->prefers_array_end;
+        *bits = POINTER_INSIDE + (past_end ? (uint64_t)to->target_size : 0);
+        if (past_end && (offset < size || !ends_array(converter->from, offset, size))) continue;
+        if (follow(converter, 0, past_end ? offset - size : offset, size, true, bits)) return true;
+    }
     *bits = POINTER_INSIDE;
     return follow(converter, 0, offset, 0, false, bits);
 }

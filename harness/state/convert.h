@@ -10,6 +10,7 @@ struct converter {
     uint32_t *partner;       /* for each field of `from`, its match in `to`, or 0 */
     struct buffer only_from; /* of uint32_t: the outermost fields that have no match */
     struct buffer only_to;
+    bool prefers_array_end; /* for a pointer that is also the start of the next field */
 };
 
 /* A value that its field in `to` cannot hold. */

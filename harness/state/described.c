@@ -324,7 +324,11 @@ static void append_columns(struct described *described, struct column *parent, u
         append_padded(image, column->keys.data, column->keys.size);
         append_padded(image, column->data.data, column->data.size);
         if (column->runs.failed || column->keys.failed || column->data.failed) image->failed = true;
-        if (column->data.size > 0) described->has_values = true;
+        /* A group with no id says only that it is there. */
+        bool is_group = column->type >= COLUMN_GROUP;
+        if (is_group ? column->data.size > 0 && (int64_t)load_u64(column->data.data) != SIMCTL_NO_ID
+                     : column->data.size > 0)
+            described->has_values = true;
         append_columns(described, column, depth + 1);
     }
 }

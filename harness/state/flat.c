@@ -8,7 +8,7 @@
 
 struct masking {
     const struct layout *layout;
-    uint8_t *mask;
+    struct flat *flat;
 };
 
 /* An array of scalars with no gaps, which can be treated as one long scalar. */
@@ -34,14 +34,30 @@ static void mask_field(const struct layout *layout, uint32_t index, uint8_t *mas
     }
 }
 
+static void note_if_in_union(const struct masking *masking, uint32_t index)
+{
+    struct buffer *noted = &masking->flat->ignored_in_unions;
+    size_t count = BUFFER_COUNT(*noted, uint32_t);
+    if (count > 0 && BUFFER_ITEMS(*noted, uint32_t)[count - 1] == index) return;
+    for (uint32_t at = 0; at != index;) {
+        if (layout_field(masking->layout, at)->kind == FIELD_UNION) {
+            buffer_append(noted, &index, sizeof index);
+            return;
+        }
+        for (at++; layout_field(masking->layout, at)->end <= index;)
+            at = layout_field(masking->layout, at)->end;
+    }
+}
+
 static bool unmask_place(void *context, const struct place *place)
 {
     const struct masking *masking = context;
     const struct field *field = layout_field(masking->layout, place->field);
     if (field->bit_size)
-        scalar_store(masking->layout, field, masking->mask + place->offset, 0);
+        scalar_store(masking->layout, field, masking->flat->mask + place->offset, 0);
     else
-        memset(masking->mask + place->offset, 0, field->size);
+        memset(masking->flat->mask + place->offset, 0, field->size);
+    note_if_in_union(masking, place->field);
     return true;
 }
 
@@ -74,11 +90,20 @@ static void find_hashed(struct flat *flat, const struct layout *layout, uint32_t
     }
 }
 
+static bool is_optional(const struct layout *layout, uint32_t index)
+{
+    const struct field *field = layout_field(layout, index);
+    if (field->kind != FIELD_STRUCT || field->end < index + 3 || field[1].end != field->end - 1)
+        return false;
+    const struct field *flag = layout_field(layout, field->end - 1);
+    return flag->kind == FIELD_BOOL && strcmp(layout_name(layout, flag->name), OPTIONAL_FLAG) == 0;
+}
+
 static bool needs_runs(const struct layout *layout, uint32_t index)
 {
     for (uint32_t i = index; i < layout_field(layout, index)->end; i++) {
         uint8_t kind = layout_field(layout, i)->kind;
-        if (kind == FIELD_FLOAT || kind == FIELD_POINTER) return true;
+        if (kind == FIELD_FLOAT || kind == FIELD_POINTER || is_optional(layout, i)) return true;
     }
     return false;
 }
@@ -114,6 +139,8 @@ static void find_runs(struct flat *flat, const struct layout *layout, struct fla
     } else if (field->kind == FIELD_ARRAY) {
         if (needs_runs(layout, run.field)) find_element_runs(flat, layout, run);
     } else if (field->kind == FIELD_STRUCT) {
+        run.size = layout_field(layout, field->end - 1)->offset;
+        if (is_optional(layout, run.field)) buffer_append(&flat->optionals, &run, sizeof run);
         FOR_EACH_MEMBER (member, layout, run.field) {
             struct flat_run inner = run;
             inner.field = member;
@@ -130,7 +157,7 @@ static bool build(struct flat *flat, const struct layout *layout, const char *ig
     flat->hashed = calloc(layout_count(layout), sizeof *flat->hashed);
     if (!flat->mask || !flat->hashed) return FAIL_MEMORY(problem);
     mask_field(layout, 0, flat->mask);
-    struct masking masking = {layout, flat->mask};
+    struct masking masking = {layout, flat};
     char pattern[PATH_SIZE];
     while (ignore && path_list_next(&ignore, pattern)) {
         if (path_select(layout, pattern, unmask_place, &masking) > 0) continue;
@@ -140,7 +167,9 @@ static bool build(struct flat *flat, const struct layout *layout, const char *ig
     }
     find_hashed(flat, layout, 0, flat->mask, false);
     find_runs(flat, layout, (struct flat_run){.count = 1});
-    if (flat->floats.failed || flat->pointers.failed) return FAIL_MEMORY(problem);
+    if (flat->floats.failed || flat->pointers.failed || flat->optionals.failed ||
+        flat->ignored_in_unions.failed)
+        return FAIL_MEMORY(problem);
     if (all_bytes_are(flat->mask, flat->size, 0xff)) {
         free(flat->mask);
         flat->mask = NULL;
@@ -163,18 +192,32 @@ void flat_free(struct flat *flat)
     free(flat->hashed);
     buffer_free(&flat->floats);
     buffer_free(&flat->pointers);
+    buffer_free(&flat->optionals);
+    buffer_free(&flat->ignored_in_unions);
     memset(flat, 0, sizeof *flat);
 }
 
 bool flat_is_plain(const struct flat *flat)
 {
-    return !flat->mask && flat->floats.size == 0 && flat->pointers.size == 0;
+    return !flat->mask && flat->floats.size == 0 && flat->pointers.size == 0 &&
+           flat->optionals.size == 0;
+}
+
+static void clear_empty_optionals(const struct flat *flat, uint8_t *bytes)
+{
+    const struct flat_run *runs = BUFFER_ITEMS(flat->optionals, struct flat_run);
+    for (size_t r = 0; r < BUFFER_COUNT(flat->optionals, struct flat_run); r++) {
+        for (uint32_t i = 0; i < runs[r].count; i++) {
+            uint8_t *value = bytes + runs[r].offset + i * runs[r].stride;
+            if (!value[runs[r].size]) memset(value, 0, runs[r].size);
+        }
+    }
 }
 
 /* Pointers from `from` to from + size, which is one past the end, are moved to `to`. With `mark`,
  * the others become POINTER_OUTSIDE. Returns whether there were no others. */
 static bool move_pointers(const struct flat *flat, uint8_t *bytes, uintptr_t from, uintptr_t to,
-                          bool mark)
+                          bool mark, bool *outside)
 {
     const struct flat_run *runs = BUFFER_ITEMS(flat->pointers, struct flat_run);
     bool all_inside = true;
@@ -187,6 +230,7 @@ static bool move_pointers(const struct flat *flat, uint8_t *bytes, uintptr_t fro
             if (address == 0) continue;
             bool inside = address - from <= flat->size;
             all_inside = all_inside && inside;
+            if (outside && !inside) outside[runs[r].field] = true;
             address = inside ? address - from + to : mark ? POINTER_OUTSIDE : address;
             memcpy(slot, &address, sizeof address);
         }
@@ -196,18 +240,24 @@ static bool move_pointers(const struct flat *flat, uint8_t *bytes, uintptr_t fro
 
 bool flat_detach(const struct flat *flat, const void *state, uint8_t *copy)
 {
-    return move_pointers(flat, copy, (uintptr_t)state, POINTER_INSIDE, true) &&
+    return flat_detach_marking(flat, state, copy, NULL);
+}
+
+bool flat_detach_marking(const struct flat *flat, const void *state, uint8_t *copy, bool *outside)
+{
+    clear_empty_optionals(flat, copy);
+    return move_pointers(flat, copy, (uintptr_t)state, POINTER_INSIDE, true, outside) &&
            !flat->union_pointer;
 }
 
 void flat_attach(const struct flat *flat, void *state)
 {
-    move_pointers(flat, state, POINTER_INSIDE, (uintptr_t)state, false);
+    move_pointers(flat, state, POINTER_INSIDE, (uintptr_t)state, false, NULL);
 }
 
 void flat_relocate(const struct flat *flat, void *state, uintptr_t old_address)
 {
-    move_pointers(flat, state, old_address, (uintptr_t)state, false);
+    move_pointers(flat, state, old_address, (uintptr_t)state, false, NULL);
 }
 
 void flat_mask(const struct flat *flat, const uint8_t *from, uint8_t *to, size_t offset,
@@ -234,6 +284,7 @@ void flat_image(const struct flat *flat, const uint8_t *portable, uint8_t *image
         flat_mask(flat, portable, image, 0, flat->size);
     else if (image != portable)
         memcpy(image, portable, flat->size);
+    clear_empty_optionals(flat, image);
     const struct flat_run *runs = BUFFER_ITEMS(flat->floats, struct flat_run);
     for (size_t r = 0; r < BUFFER_COUNT(flat->floats, struct flat_run); r++)
         floats_unify_nans(flat->big_endian, runs[r].size, image + runs[r].offset, runs[r].count,

@@ -1,6 +1,7 @@
 /* Takes out of a flat struct all that may differ between two equal states.
  *
- * A *portable* state has no addresses: each pointer holds one of the numbers below. Its *image*,
+ * A *portable* state has no addresses, since each pointer holds one of the numbers below, and
+ * zeros in each empty optional. Its *image*,
  * which is what gets hashed, also has zeros for padding and ignored fields, and one NaN for all.
  */
 #ifndef STATE_FLAT_H
@@ -18,12 +19,14 @@ enum {
 struct flat {
     uint32_t size;
     bool big_endian;
-    uint8_t *mask;          /* the bits that are hashed; NULL if all are */
-    bool *hashed;           /* for each field: is any of it, anywhere, in the mask? */
-    struct buffer floats;   /* of struct flat_run */
-    struct buffer pointers; /* of struct flat_run */
-    bool has_values;        /* something besides pointers is hashed */
-    uint32_t union_pointer; /* a hashed pointer that counts as a union's bytes, or 0 */
+    uint8_t *mask;           /* the bits that are hashed; NULL if all are */
+    bool *hashed;            /* for each field: is any of it, anywhere, in the mask? */
+    struct buffer floats;    /* of struct flat_run */
+    struct buffer pointers;  /* of struct flat_run */
+    struct buffer optionals; /* of struct flat_run: their values, each with its flag after it */
+    struct buffer ignored_in_unions; /* of uint32_t: fields whose bytes other members share */
+    bool has_values;                 /* something besides pointers is hashed */
+    uint32_t union_pointer;          /* a hashed pointer that counts as a union's bytes, or 0 */
 };
 
 /* Scalars of one field, evenly spaced. */
@@ -43,6 +46,9 @@ bool flat_is_plain(const struct flat *flat);
 /* Makes `copy`, a copy of this machine's `state`, portable. Returns false if a pointer leads
  * outside the state, so that the copy cannot be loaded in another process. */
 bool flat_detach(const struct flat *flat, const void *state, uint8_t *copy);
+
+/* The same, and sets outside[field] for each field that has such a pointer. */
+bool flat_detach_marking(const struct flat *flat, const void *state, uint8_t *copy, bool *outside);
 
 /* Turns a portable state, copied to where it will live, back into a live one. */
 void flat_attach(const struct flat *flat, void *state);

@@ -44,6 +44,10 @@ struct field {
     uint32_t first_enumerator, enumerator_count;
 };
 
+/* A struct of a value and then a bool of this name is a std::optional: the value counts only while
+ * the bool is set. No member in source can have this name. */
+#define OPTIONAL_FLAG "has_value()"
+
 struct enumerator {
     uint32_t name;
     int64_t value; /* as the field reads: sign-extended only if the field is signed */

@@ -47,6 +47,27 @@ struct place place_of(const struct layout *layout, uint32_t field, uint32_t offs
     return place;
 }
 
+bool place_at(const struct layout *layout, uint32_t offset, uint32_t size, struct place *place)
+{
+    *place = (struct place){0};
+    for (;;) {
+        const struct field *field = layout_field(layout, place->field);
+        uint32_t within = offset - place->offset;
+        if (within == 0 && (size ? field->size == size : field->kind != FIELD_ARRAY)) return true;
+        if (within >= field->size || field_is_scalar(field)) return false;
+        if (field->kind == FIELD_ARRAY) {
+            *place = place_element(layout, place, within / field_stride(field));
+            continue;
+        }
+        uint32_t member = place->field + 1;
+        while (member < field->end &&
+               within - layout_field(layout, member)->offset >= layout_field(layout, member)->size)
+            member = layout_field(layout, member)->end;
+        if (member == field->end) return false;
+        *place = place_member(layout, place, member);
+    }
+}
+
 struct selection {
     const struct layout *layout;
     place_visit *visit;

@@ -42,6 +42,10 @@ struct place place_element(const struct layout *layout, const struct place *arra
 #define PLACE_ANYWHERE UINT32_MAX
 struct place place_of(const struct layout *layout, uint32_t field, uint32_t offset);
 
+/* Finds the outermost field that starts at this offset and has this size; with a size of 0, the
+ * outermost that is not an array. */
+bool place_at(const struct layout *layout, uint32_t offset, uint32_t size, struct place *place);
+
 /* Copies the next pattern of a comma-separated list, without spaces around it, and moves past it.
  * Returns false at the end of the list. */
 bool path_list_next(const char **list, char pattern[PATH_SIZE]);

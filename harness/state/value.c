@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "state/flat.h"
+#include "state/path.h"
 
 static uint32_t width_of(const struct field *field)
 {
@@ -235,13 +236,21 @@ static void show_float(struct value *value)
     }
 }
 
-static void show_pointer(struct value *value)
+static void show_pointer(const struct layout *layout, uint32_t target_size, struct value *value)
 {
+    uint64_t offset = value->bits - POINTER_INSIDE;
+    struct place place;
     value->kind = VALUE_TEXT;
-    if (value->bits >= POINTER_INSIDE)
-        snprintf(value->text, sizeof value->text, "state+%" PRIu64, value->bits - POINTER_INSIDE);
-    else
+    /* A union's pointer is still an address. */
+    if (value->bits < POINTER_INSIDE || offset > layout_field(layout, 0)->size)
         text_copy(value->text, sizeof value->text, value->bits ? "non-null" : "null");
+    else if (place_at(layout, (uint32_t)offset, target_size, &place))
+        text_append(value->text, sizeof value->text, "&%s", *place.path ? place.path : "state");
+    else if (target_size && offset >= target_size &&
+             place_at(layout, (uint32_t)offset - target_size, target_size, &place))
+        text_append(value->text, sizeof value->text, "&%s + 1", *place.path ? place.path : "state");
+    else
+        text_append(value->text, sizeof value->text, "state+%" PRIu64, offset);
 }
 
 struct value value_read(const struct layout *layout, const struct field *field,
@@ -255,7 +264,7 @@ struct value value_read(const struct layout *layout, const struct field *field,
         value.real = float_load(layout, field, bytes);
         show_float(&value);
     } else if (field->kind == FIELD_POINTER) {
-        show_pointer(&value);
+        show_pointer(layout, field->target_size, &value);
     } else if (name) {
         value.kind = VALUE_TEXT;
         text_copy(value.text, sizeof value.text, name);

@@ -154,6 +154,15 @@ Test(bad_input, a_failed_run_goes_beside_an_existing_file)
     assert_member(simctl("replay a.failed.simrec --sim %s", dies), "tick", "500");
 }
 
+Test(bad_input, record_never_replaces_what_its_match_is_made_from)
+{
+    shell("cp %s game.so && echo x >level", build_game("tests/games/hooks.c", ""));
+    write_text("match.json", "{\"sim\": \"game.so\", \"content\": \"level\"}");
+    assert_refused(simctl("record match.json -o match.json"), "usage", "match.json");
+    assert_refused(simctl("record match.json -o game.so"), "usage", "game.so");
+    assert_refused(simctl("record match.json -o level"), "usage", "level");
+}
+
 Test(bad_input, calls_that_are_wrong)
 {
     static const char *const cases[][2] = {

@@ -81,6 +81,7 @@ Test(death, any_hook_may_fail_or_crash)
         assert_contains(member(outcome, "message"), hook);
         /* A replay calls neither of these. */
         bool again = strcmp(hook, "bot") != 0 && strcmp(hook, "save") != 0;
+        cr_assert_eq(strstr(member(outcome, "next"), "replay") != NULL, again);
         assert_verdict(simctl("replay a.simrec --sim %s", hooks("")), again ? "crashed" : "pass");
     }
 }
@@ -104,6 +105,15 @@ Test(death, a_broken_invariant_is_kept_and_reproduced)
     assert_verdict(outcome, "invariant");
     assert_member(outcome, "tick", "50");
     assert_contains(member(outcome, "message"), "the clock reached 50");
+}
+
+Test(death, a_game_that_takes_the_files_descriptor_destroys_nothing)
+{
+    write_text("a.simrec", "precious");
+    assert_verdict(
+        simctl("record --sim %s --param in=tick --param by=tidying -o a.simrec", hooks("")),
+        "error");
+    cr_assert_str_eq((const char *)read_file("a.simrec").data, "precious");
 }
 
 Test(death, a_bot_that_overruns_its_input_is_at_fault)

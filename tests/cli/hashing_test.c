@@ -95,7 +95,7 @@ Test(hashing, every_kind_of_field_counts_and_is_named)
         {"game->scratch[0] = 1", "scratch[0]", "[0,1]"},
         {"game->gold = 4", "gold", "[-1,4]"},
         {"game->title = NULL", "title", "[\"non-null\",\"null\"]"},
-        {"game->target++", "target", NULL},
+        {"game->target++", "target", "[\"&units[4]\",\"&units[5]\"]"},
         {"game->precise += 0x1p-58L", "precise", NULL},
     };
     record(evolving(""));
@@ -171,6 +171,35 @@ Test(hashing, a_recorded_field_that_the_build_lacks_is_unusable_until_recorded_a
     }
 }
 
+Test(hashing, an_empty_optional_does_not_count_and_a_full_one_does)
+{
+    const char *source = "tests/games/modern.cpp";
+    record(build_game(source, "-std=c++17"));
+    assert_verdict(replay(build_game_with("clang++", source, "-std=c++17 -fstandalone-debug")),
+                   "pass");
+    assert_one_field(replay(build_game(source, "-std=c++17 '-DFAULT=++*game.targets[0]'")),
+                     "targets[0].value", "[100,101]");
+}
+
+Test(hashing, all_that_is_not_compared_is_listed)
+{
+    const char *skipped =
+        member(record(build_game("tests/games/modern.cpp", "-std=c++17")), "skipped");
+    assert_contains(skipped, "\"title.value\"");
+    assert_contains(skipped, "\"late_units."); /* null until long after the first outside pointer */
+    assert_contains(skipped, "\"cell.fx\"");
+    cr_assert_null(strstr(skipped, "_vptr"));
+}
+
+Test(hashing, a_pointer_past_an_arrays_end_survives_a_change_of_the_next_field)
+{
+    const char *source = "tests/games/modern.cpp";
+    record(build_game(source, "-std=c++17"));
+    assert_verdict(replay(build_game(source, "-std=c++17 -DSWAPPED")), "pass");
+    assert_one_field(replay(build_game(source, "-std=c++17 -DSWAPPED '-DFAULT=game.top++'")), "top",
+                     "[\"&stack[0]\",\"&stack[1]\"]");
+}
+
 Test(hashing, without_debug_info_raw_bytes_are_hashed_with_a_warning)
 {
     const char *bare = build_game("tests/zoo/blip.c", "-DFIXED -g0");
@@ -188,6 +217,7 @@ Test(hashing, a_state_that_cannot_be_understood_is_unusable)
         {evolving("'-DIGNORE=\"units[*].blinc\"'"), "did you mean \"blink\""},
         {evolving("'-DIGNORE=\"*\"'"), "nothing to hash"},
         {herd("-DPOINTERS_ONLY"), "nothing to hash"},
+        {build_game("tests/games/tiny.c", "-DDESCRIBED -DEMPTY"), "nothing to hash"},
         {herd("'-DMISUSE=visitor->leave(visitor)'"), "no group open"},
         {herd("'-DMISUSE=visitor->enter(visitor, \"x\", 0)'"), "still open"},
         {herd("'-DMISUSE=visitor->values(visitor, \"x\", 99, herd, 1)'"), "type"},

@@ -1,6 +1,7 @@
 /* Has every hook, aborts if simctl breaks a promise of sim.h, and dies as its params say:
  * {"in": "tick", "by": "segv"}. A hook that runs more than once dies at tick 50.
  * -DEDIT=code changes its definition. */
+#include <fcntl.h>
 #include <signal.h>
 #include <simctl/sim.h>
 #include <stdio.h>
@@ -40,6 +41,8 @@ static void visit(const simctl_match *match, const char *hook, bool now)
     if (has_param(match, "by", "kill")) raise(SIGKILL);
     if (has_param(match, "by", "quick_exit")) _exit(0);
     if (has_param(match, "by", "overflow")) exit(recurse(0));
+    for (int file = 3; has_param(match, "by", "tidying") && file < 64; file++)
+        dup2(open("/dev/null", O_WRONLY), file);
     if (!has_param(match, "by", "deaf")) return;
     sigset_t all;
     sigfillset(&all);

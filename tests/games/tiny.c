@@ -30,6 +30,11 @@ static void tick(const simctl_match *match, void *state, const simctl_input *inp
 #ifdef DESCRIBED
 static void describe(const simctl_match *match, const void *state, simctl_visitor *visitor)
 {
+#ifdef EMPTY
+    visitor->enter(visitor, "nothing", SIMCTL_NO_ID);
+    visitor->leave(visitor);
+    return;
+#endif
     for (int32_t id = 5; id >= 3; id -= 2) {
         visitor->enter(visitor, "u", id);
         visitor->values(visitor, "hp", SIMCTL_I32, &(int32_t){-id}, 1);
