@@ -24,9 +24,9 @@ struct race {
     const struct race_def *def;
     struct result *result;
     struct panel panel;
-    struct lane lanes[MOST_SIDES];
     uint64_t images_from;
     bool lacks_images; /* the states differ, and came as hashes */
+    struct lane lanes[];
 };
 
 static void finish_lane(struct race *race, uint32_t index)
@@ -250,7 +250,7 @@ static void run_until_explained(struct race *race)
 void race_run(const struct race_def *def, struct comparison *comparison)
 {
     double started_s = clock_seconds();
-    struct race *race = calloc(1, sizeof *race);
+    struct race *race = calloc(1, sizeof *race + def->count * sizeof *race->lanes);
     if (!race) {
         memset(comparison, 0, sizeof *comparison);
         problem_set(&comparison->run.result.problem, VERDICT_ERROR, "out of memory");

@@ -147,22 +147,28 @@ static bool meets_expectations(struct play *play, uint64_t tick)
     return false;
 }
 
-/* Holds a state against the game's rules and the scenario's. Returns whether to go on. */
-static bool judge_state(struct play *play)
+bool play_holds_invariant(const struct instance *instance, uint64_t tick)
 {
-    struct result *result = play->result;
-    uint64_t tick = recorder_tick(play->recorder);
+    struct result *result = &instance->game->watch->result;
     const char *broken = NULL;
-    if (play->def->observe)
-        return play->def->observe(play->def->observer, recorder_imager(play->recorder), tick);
-    if (!game_invariant(&play->game, play->instance.state, &broken)) return false;
+    if (!game_invariant(instance->game, instance->state, &broken)) return false;
     if (broken && result->problem.verdict == VERDICT_PASS) {
         result_fail_at(result, VERDICT_INVARIANT, tick,
                        "the state at tick %" PRIu64 " breaks an invariant: %s", tick, broken);
-        return play->def->keep_going;
+        return false;
     }
     if (broken && result->problem.verdict == VERDICT_DIVERGED && result->tick == tick)
         result_note(result, "this build's state also breaks an invariant: %s", broken);
+    return true;
+}
+
+/* Holds a state against the game's rules and the scenario's. Returns whether to go on. */
+static bool judge_state(struct play *play)
+{
+    const struct session_def *def = play->def;
+    uint64_t tick = recorder_tick(play->recorder);
+    if (def->observe) return def->observe(def->observer, recorder_imager(play->recorder), tick);
+    if (!play_holds_invariant(&play->instance, tick)) return def->keep_going && !play->game.failed;
     return tick != play->next_expectation || meets_expectations(play, tick);
 }
 

@@ -12,4 +12,8 @@ void play_session(void *session, struct watch *watch);
 bool play_open_recorded(struct game *game, const struct header *recorded, const struct stage *stage,
                         int32_t seat, bool exact);
 
+/* Makes a broken invariant the verdict, unless there is one. Returns false if it did so, or if
+ * the hook failed. */
+bool play_holds_invariant(const struct instance *instance, uint64_t tick);
+
 #endif
