@@ -7,6 +7,7 @@
  *   THREAD      a thread that `open` starts does each tick's work
  *   COMMANDS    inputs are text of variable size
  *   PICKY       `accepts` wants a grip, which the bug does not
+ *   YARD=bytes  makes the state larger; IGNORE=text is its `ignore` list
  *   WIDE        another layout of state and input
  *   RECKONS     with DESCRIBED, a new field that is there from tick 50 on
  */
@@ -20,6 +21,9 @@
 
 #ifndef FAULT
 #define FAULT
+#endif
+#ifndef YARD
+#define YARD 2000
 #endif
 #ifndef DECOY
 #define DECOY
@@ -44,7 +48,7 @@ struct game {
 #endif
     uint32_t tick, lit_tick, noise;
     int32_t heat, soot, burns[4];
-    uint8_t yard[2000];
+    uint8_t yard[YARD];
 };
 
 static uint32_t global_lit_tick;
@@ -202,6 +206,9 @@ const simctl_sim_def *simctl_sim(void)
     def.flags |= SIMCTL_VARIABLE_INPUT;
     def.input_size = 32;
     def.input_type = NULL;
+#endif
+#ifdef IGNORE
+    def.ignore = IGNORE;
 #endif
 #ifdef PICKY
     def.accepts = accepts;
