@@ -256,6 +256,15 @@ const struct imager *recorder_imager(const struct recorder *recorder)
     return &recorder->imager;
 }
 
+bool recorder_write_state(struct recorder *recorder)
+{
+    struct entry state = {.kind = ENTRY_STATE,
+                          .tick = recorder->tick,
+                          .data = recorder->imager.image,
+                          .size = recorder->imager.size};
+    return writer_put(recorder->def.out, &state, &recorder->result->problem) || stop(recorder);
+}
+
 static void list_new_paths(const struct recorder *recorder)
 {
     const struct described *described = recorder->imager.described;

@@ -65,6 +65,9 @@ uint64_t recorder_tick(const struct recorder *recorder);
 /* Holds the current state's image and hash. */
 const struct imager *recorder_imager(const struct recorder *recorder);
 
+/* Writes the current state in full, so that a reader can name any field of it. */
+bool recorder_write_state(struct recorder *recorder);
+
 /* Writes the last state in full, and settles what could only be known at the end. */
 void recorder_finish(struct recorder *recorder);
 
