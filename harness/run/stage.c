@@ -154,6 +154,22 @@ bool stage_for_recording(struct stage *stage, struct recording *recording, const
     return ok;
 }
 
+bool stage_content_only(struct stage *stage, struct recording *recording, const char *content,
+                        struct problem *problem)
+{
+    const struct header *header = recording->header;
+    memset(stage, 0, sizeof *stage);
+    if (content)
+        return content_read(&stage->content, content, problem) &&
+               (content_is(&stage->content, header) || wrong_content(header, content, problem));
+    if (header->content_size == 0) return true;
+    struct project project;
+    if (!project_find(&project, problem)) return false;
+    bool found = find_recorded_content(&stage->content, recording, &project, problem);
+    project_free(&project);
+    return found;
+}
+
 void stage_free(struct stage *stage)
 {
     content_free(&stage->content);
