@@ -156,3 +156,16 @@ bool installed_core_find(const char *name, char path[PATH_MAX], struct retro_err
     globfree(&files);
     return found != NULL;
 }
+
+void installed_cores_each(void (*visit)(void *context, const char *name, const char *path),
+                          void *context)
+{
+    glob_t files = {0};
+    list_cores(&files);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        char slug[CORE_NAME_SIZE];
+        file_slug(files.gl_pathv[i], slug);
+        visit(context, slug, files.gl_pathv[i]);
+    }
+    globfree(&files);
+}
