@@ -45,23 +45,33 @@ static bool parse_flag(const struct arguments *arguments, char ***words, struct 
         parsed->value = "";
         return !equals || FAIL(problem, VERDICT_USAGE, "%s takes no value", flag->name);
     }
-    parsed->value = equals ? equals + 1 : next && strncmp(next, "--", 2) != 0 ? *++*words : "";
+    bool is_optional = flag->value[0] == '[';
+    bool has_next = next && strncmp(next, "--", 2) != 0;
+    parsed->value = equals ? equals + 1 : has_next ? *++*words : "";
+    if (is_optional && !equals && !has_next) return true;
     return *parsed->value || FAIL(problem, VERDICT_USAGE, "%s needs a value: %s %s", flag->name,
                                   flag->name, flag->value);
+}
+
+static bool takes_several(const struct flag *flag)
+{
+    return flag->repeats && flag->value && strstr(flag->value, "...");
 }
 
 bool arguments_parse(struct arguments *arguments, const struct command *command, char **words,
                      struct problem *problem)
 {
     *arguments = (struct arguments){.command = command};
+    const struct flag *taking_several = NULL;
     for (bool flags_ended = false; *words; words++) {
-        struct argument parsed = {NULL, *words};
+        struct argument parsed = {flags_ended ? NULL : taking_several, *words};
         if (!flags_ended && strcmp(*words, "--") == 0) {
             flags_ended = true;
             continue;
         }
         bool is_flag = !flags_ended && (*words)[0] == '-' && (*words)[1] != '\0';
         if (is_flag && !parse_flag(arguments, &words, &parsed, problem)) return false;
+        if (is_flag) taking_several = takes_several(parsed.flag) ? parsed.flag : NULL;
         if (!buffer_append(&arguments->list, &parsed, sizeof parsed)) return FAIL_MEMORY(problem);
     }
     if (command->least_operands > 0 && !argument_at(arguments, NULL, command->least_operands - 1))

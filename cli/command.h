@@ -6,7 +6,7 @@
 
 struct flag {
     const char *name;  /* "--ticks"; NULL ends a list */
-    const char *value; /* what follows it, "N"; NULL for a switch */
+    const char *value; /* what follows it: "N", "[N]" if optional, "N..." if several; or NULL */
     const char *help;
     bool repeats;
 };
