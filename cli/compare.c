@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/json_out.h"
+#include "cli/matrix.h"
 #include "cli/options.h"
 #include "hunt/compare.h"
 
@@ -242,6 +243,10 @@ static bool run_comparison(const struct arguments *arguments, const struct sides
 
 static void compare(const struct arguments *arguments, struct report *report)
 {
+    if (asks_for_matrix(arguments)) {
+        compare_matrix(arguments, report);
+        return;
+    }
     struct sides sides = {0};
     if (!gather_sides(arguments, &sides, report_problem(report))) return;
     struct kept_recording *files = calloc(MOST_SIDES, sizeof *files);
@@ -262,17 +267,21 @@ static const struct flag flags[] = {
 const struct command compare_command = {
     .name = "compare",
     .summary = "find where recordings, or builds, first differ",
-    .usage = "A B... [FLAGS]\nFILE --sim A --sim B... [FLAGS]",
+    .usage = "A B... [FLAGS]\nFILE --sim A --sim B... [FLAGS]\n"
+             "FILE --matrix [M] [--source F.c...] [FLAGS]",
     .details =
         "Recordings are compared over the ticks they share, with no need for the game; where it\n"
         "is at hand, a replay adds the values and says which file it agrees with. Builds run\n"
         "side by side on FILE's inputs, and are compared on the fields they share. With three\n"
-        "or more, the odd one out is named. One recording may be - for standard input.",
+        "or more, the odd one out is named. One recording may be - for standard input.\n"
+        "--matrix builds the game for other compilers, processors and systems, runs FILE on each,\n"
+        "and finds the cause of a difference by experiment.",
     .examples = "simctl compare alice.simrec bob.simrec\n"
-                "simctl compare match.simrec --sim old/game.so --sim new/game.so --keep-going",
+                "simctl compare match.simrec --sim old/game.so --sim new/game.so --keep-going\n"
+                "simctl compare match.simrec --matrix arm64,windows --source src/*.c",
     .operand = "recordings, or one recording and two builds",
     .least_operands = 1,
     .most_operands = MOST_SIDES,
-    .flags = {flags, builds_flags},
+    .flags = {flags, matrix_flags, builds_flags},
     .run = compare,
 };

@@ -34,36 +34,55 @@ static bool read_sim(const struct json_check *check, const cJSON *item, struct p
     return game->sim || FAIL_MEMORY(check->problem);
 }
 
-static bool read_content(const struct json_check *check, const cJSON *item,
-                         struct project_game *game)
+static bool read_paths(const struct json_check *check, const cJSON *item, const char *wanted,
+                       char ***paths, size_t *count)
 {
     if (!item) return true;
     bool is_list = cJSON_IsArray(item);
-    if (!is_list && !cJSON_IsString(item))
-        return JSON_REFUSE(check, item, "a path, or a list of files and folders");
-    game->content = calloc((size_t)cJSON_GetArraySize(item) + 1, sizeof *game->content);
-    if (!game->content) return FAIL_MEMORY(check->problem);
+    if (!is_list && !cJSON_IsString(item)) return JSON_REFUSE(check, item, wanted);
+    *paths = calloc((size_t)cJSON_GetArraySize(item) + 1, sizeof **paths);
+    if (!*paths) return FAIL_MEMORY(check->problem);
 
     for (const cJSON *one = is_list ? item->child : item; one; one = is_list ? one->next : NULL) {
         const char *written = NULL;
         if (!json_check_text(check, one, &written)) return false;
         char *path = file_beside(check->file, written);
         if (!path) return FAIL_MEMORY(check->problem);
-        game->content[game->content_count++] = path;
+        (*paths)[(*count)++] = path;
     }
     return true;
 }
 
+static bool read_text(const struct json_check *check, const cJSON *item, char **copy)
+{
+    const char *text = NULL;
+    if (!json_check_text(check, item, &text)) return false;
+    return !text || (*copy = text_clone(text)) != NULL || FAIL_MEMORY(check->problem);
+}
+
+static bool read_recipe(const struct json_check *check, const cJSON *item,
+                        struct project_game *game)
+{
+    if (json_member(item, "build") && json_member(item, "sources"))
+        return JSON_FAIL(check, item, "give \"build\" or \"sources\", not both");
+    return read_paths(check, json_member(item, "sources"), "a path, or a list of source files",
+                      &game->sources, &game->source_count) &&
+           read_text(check, json_member(item, "cflags"), &game->cflags) &&
+           read_text(check, json_member(item, "build"), &game->build);
+}
+
 static bool read_game(const struct json_check *check, const cJSON *item, struct project_game *game)
 {
-    static const char *const keys[] = {"sim", "content", NULL};
+    static const char *const keys[] = {"sim", "content", "sources", "cflags", "build", NULL};
     game->name = text_clone(item->string);
     if (!game->name) return FAIL_MEMORY(check->problem);
     if (cJSON_IsString(item)) return read_sim(check, item, game);
     if (!cJSON_IsObject(item))
         return JSON_REFUSE(check, item, "a path, or an object with \"sim\" and \"content\"");
     return json_check_keys(check, item, keys) && read_sim(check, json_member(item, "sim"), game) &&
-           read_content(check, json_member(item, "content"), game);
+           read_paths(check, json_member(item, "content"), "a path, or a list of files and folders",
+                      &game->content, &game->content_count) &&
+           read_recipe(check, item, game);
 }
 
 static bool read_games(const struct json_check *check, struct project *project)
@@ -130,7 +149,11 @@ void project_free(struct project *project)
     for (size_t i = 0; i < project->game_count; i++) {
         struct project_game *game = &project->games[i];
         for (size_t j = 0; j < game->content_count; j++) free(game->content[j]);
+        for (size_t j = 0; j < game->source_count; j++) free(game->sources[j]);
         free(game->content);
+        free(game->sources);
+        free(game->cflags);
+        free(game->build);
         free(game->sim);
         free(game->name);
     }

@@ -12,6 +12,12 @@ struct project_game {
     char *sim;      /* as --sim takes it; NULL for a built-in game or core of this name */
     char **content; /* files, and folders to search */
     size_t content_count;
+
+    /* How `compare --matrix` builds it: from sources and flags, or with a shell command. Both run
+     * in the project's folder. */
+    char **sources; /* files and wildcard patterns */
+    size_t source_count;
+    char *cflags, *build; /* or NULL */
 };
 
 /* Zeroed, it is the lack of a project. */

@@ -1,0 +1,27 @@
+/* The sources that simctl carries: the runner's, and the built-in games'. See mk/matrix.mk. */
+#ifndef MATRIX_EMBEDDED_H
+#define MATRIX_EMBEDDED_H
+
+#include <stdint.h>
+
+#include "base/problem.h"
+
+struct embedded_file {
+    const char *name; /* "runner/main.c", "sim/derelict/sim.c"; NULL ends the table */
+    const char *text;
+};
+
+extern const struct embedded_file embedded_files[];
+
+/* Is it a C file that every runner is built from? */
+bool embedded_is_runner_source(const struct embedded_file *file);
+
+/* Is it a C file of this built-in game? */
+bool embedded_is_game_source(const struct embedded_file *file, const char *game);
+
+uint64_t embedded_hash(void);
+
+/* Writes what a runner is built from, and with `everything` the shims and games too. */
+bool embedded_write(const char *folder, bool everything, struct problem *problem);
+
+#endif

@@ -1,0 +1,104 @@
+#include "matrix/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "matrix/workers.h"
+
+enum { LOCK_PAUSE_US = 10000 };
+
+struct file_path path_format(const char *format, ...)
+{
+    struct file_path path;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(path.text, sizeof path.text, format, arguments);
+    va_end(arguments);
+    return path;
+}
+
+bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+bool ends_with(const char *text, const char *end)
+{
+    size_t length = strlen(text);
+    return length >= strlen(end) && strcmp(text + length - strlen(end), end) == 0;
+}
+
+static void make_parents(const char *path)
+{
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        mkdir(path_format("%.*s", (int)(slash - path), path).text, 0777);
+}
+
+static bool cannot(const char *verb, const char *path, struct problem *problem)
+{
+    return FAIL(problem, VERDICT_ERROR, "cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+FILE *file_create(const char *path, struct problem *problem)
+{
+    make_parents(path);
+    FILE *file = fopen(path, "wbe");
+    if (!file) cannot("write", path, problem);
+    return file;
+}
+
+bool file_finish(FILE *file, const char *path, struct problem *problem)
+{
+    bool is_whole = !ferror(file);
+    return (fclose(file) == 0 && is_whole) || cannot("write", path, problem);
+}
+
+bool file_write(const char *path, const void *data, size_t size, struct problem *problem)
+{
+    FILE *file = file_create(path, problem);
+    if (!file) return false;
+    if (size > 0) fwrite(data, 1, size, file);
+    return file_finish(file, path, problem);
+}
+
+bool mapping_open(struct mapping *mapping, const char *path, struct problem *problem)
+{
+    struct stat status;
+    *mapping = (struct mapping){0};
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) return cannot("read", path, problem);
+    size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
+    void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0) : NULL;
+    bool is_mapped = data != MAP_FAILED || cannot("read", path, problem);
+    if (is_mapped) *mapping = (struct mapping){data, size};
+    close(file);
+    return is_mapped;
+}
+
+void mapping_close(struct mapping *mapping)
+{
+    if (mapping->data) munmap((void *)mapping->data, mapping->size);
+    *mapping = (struct mapping){0};
+}
+
+int file_lock(const char *path, struct problem *problem)
+{
+    make_parents(path);
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    while (file >= 0 && flock(file, LOCK_EX | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK || is_interrupted()) {
+            cannot("lock", path, problem);
+            close(file);
+            return -1;
+        }
+        usleep(LOCK_PAUSE_US);
+    }
+    if (file < 0) cannot("lock", path, problem);
+    return file;
+}

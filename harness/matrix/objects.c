@@ -1,0 +1,183 @@
+#include "matrix/objects.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "matrix/embedded.h"
+#include "matrix/job.h"
+#include "run/cache.h"
+
+struct key {
+    char text[2 * 16 + 1];
+};
+
+bool run_build_step(const struct workshop *shop, const struct words *arguments,
+                    const struct words *environment, struct problem *problem)
+{
+    struct job job;
+    struct job_def def = {
+        .arguments = arguments, .environment = environment, .folder = shop->recipe->folder};
+    bool succeeded = job_run(&def, &job);
+    if (!succeeded) {
+        char reason[MESSAGE_SIZE];
+        job_explain(&job, reason, sizeof reason);
+        bool is_ours =
+            job.signal || job.status == JOB_NOT_STARTED || strstr(reason, "No space left");
+        problem_set(problem, is_ours ? VERDICT_ERROR : VERDICT_UNUSABLE, "the build failed: %s",
+                    reason);
+    }
+    job_free(&job);
+    return succeeded;
+}
+
+static bool compile(const struct workshop *shop, const struct words *compiler, const char *source,
+                    const char *object, struct problem *problem)
+{
+    struct words arguments = {0};
+    words_add_all(&arguments, compiler);
+    words_add(&arguments, "-c");
+    words_add(&arguments, "%s", source);
+    words_add(&arguments, "-o");
+    words_add(&arguments, "%s", object);
+    bool compiled = run_build_step(shop, &arguments, NULL, problem);
+    words_free(&arguments);
+    return compiled;
+}
+
+static double take_text(void *text, const uint8_t *data, size_t size)
+{
+    buffer_append(text, data, size);
+    return 0;
+}
+
+static uint64_t hash_view(const struct words *arguments, const struct buffer *text,
+                          const struct buffer *details, const char *folder, uint64_t seed)
+{
+    seed = hash_bytes_seeded(folder, strlen(folder), words_hash(arguments, seed));
+    seed = hash_bytes_seeded(details->data, details->size, seed);
+    return hash_bytes_seeded(text->data, text->size, seed);
+}
+
+/* Returns false where no key can vouch for the object: the assembler may read files of its own. */
+static bool make_key(const struct workshop *shop, const struct words *compiler, const char *source,
+                     struct key *key)
+{
+    struct words arguments = {0};
+    struct buffer text = {0};
+    struct job job;
+    words_add_all(&arguments, compiler);
+    words_split(&arguments, "-v -E");
+    words_add(&arguments, "%s", source);
+    const char *folder = shop->recipe->folder;
+    struct job_def def = {
+        .arguments = &arguments, .folder = folder, .context = &text, .take = take_text};
+    bool is_sure = job_run(&def, &job) && !text.failed && !job.errors.failed && text.size > 0 &&
+                   !memmem(text.data, text.size, ".incbin", strlen(".incbin")) &&
+                   !memmem(text.data, text.size, ".include ", strlen(".include "));
+    snprintf(key->text, sizeof key->text, "%016" PRIx64 "%016" PRIx64,
+             hash_view(&arguments, &text, &job.errors, folder ? folder : "", 1),
+             hash_view(&arguments, &text, &job.errors, folder ? folder : "", 2));
+    job_free(&job);
+    buffer_free(&text);
+    words_free(&arguments);
+    return is_sure;
+}
+
+static bool add_path(struct objects *objects, const char *path, struct problem *problem)
+{
+    struct mapping bytes;
+    if (!mapping_open(&bytes, path, problem)) return false;
+    objects->hash = hash_bytes_seeded(bytes.data, bytes.size, objects->hash);
+    mapping_close(&bytes);
+    words_add(&objects->paths, "%s", path);
+    return true;
+}
+
+bool objects_add(struct objects *objects, const struct words *compiler, const char *source,
+                 bool is_worth_keeping, struct problem *problem)
+{
+    const struct workshop *shop = objects->shop;
+    struct file_path loose = path_format("%s/%zu.o", objects->folder, words_count(&objects->paths));
+    struct key key;
+    struct key later;
+    bool has_key = is_worth_keeping && make_key(shop, compiler, source, &key);
+    struct file_path kept = path_format("%s/%s.o", shop->cache.text, has_key ? key.text : "");
+    if (has_key && workshop_touch(kept.text)) return add_path(objects, kept.text, problem);
+
+    objects->has_compiled = true;
+    if (!compile(shop, compiler, source, loose.text, problem)) return false;
+    /* A file that was saved meanwhile must not leave its object under the old key. */
+    struct mapping bytes;
+    struct problem ignored;
+    if (has_key && make_key(shop, compiler, source, &later) && strcmp(key.text, later.text) == 0 &&
+        mapping_open(&bytes, loose.text, &ignored)) {
+        struct file_path draft = path_format("%s.%d", kept.text, (int)getpid());
+        if (!file_write(draft.text, bytes.data, bytes.size, &ignored) ||
+            rename(draft.text, kept.text) != 0)
+            unlink(draft.text);
+        mapping_close(&bytes);
+    }
+    return add_path(objects, loose.text, problem);
+}
+
+void runner_compiler(const struct workshop *shop, const struct target *target, struct words *words)
+{
+    target_words(target, target->cc, words);
+    words_split(words, "-std=c99 -O1 -g0 -w -DSIMCTL_NO_TABLE");
+    words_add(words, "-I%s", shop->kit.text);
+    words_add(words, "-I%s/include", shop->kit.text);
+}
+
+static bool is_part_of_runner(const struct embedded_file *file, const struct target *target)
+{
+    return embedded_is_runner_source(file) ||
+           (target->shim &&
+            strcmp(file->name, path_format("runner/shims/%s", target->shim).text) == 0);
+}
+
+static bool build_runner(const struct workshop *shop, const struct target *target,
+                         const struct words *compiler, const char *folder, struct problem *problem)
+{
+    struct file_path draft = path_format("%s.draft", folder);
+    cache_remove(draft.text);
+    bool built = mkdir(draft.text, 0777) == 0 ||
+                 FAIL(problem, VERDICT_ERROR, "cannot make %s: %s", draft.text, strerror(errno));
+    for (size_t i = 0; built && embedded_files[i].name; i++)
+        if (is_part_of_runner(&embedded_files[i], target))
+            built = compile(shop, compiler,
+                            path_format("%s/%s", shop->kit.text, embedded_files[i].name).text,
+                            path_format("%s/%zu.o", draft.text, i).text, problem);
+    if (built && rename(draft.text, folder) == 0) return true;
+    cache_remove(draft.text);
+    return FAIL(problem, VERDICT_ERROR, "the runner does not build: %s", problem->message);
+}
+
+bool objects_add_runner(struct objects *objects, const struct target *target,
+                        struct problem *problem)
+{
+    const struct workshop *shop = objects->shop;
+    struct words compiler = {0};
+    struct key key;
+    runner_compiler(shop, target, &compiler);
+    /* The kit's path, which is among the flags, stands for all of its files. */
+    bool has_key =
+        make_key(shop, &compiler, path_format("%s/runner/answer.c", shop->kit.text).text, &key);
+    struct file_path folder =
+        path_format("%s/runner-%s", has_key ? shop->cache.text : shop->scratch.text, key.text);
+    bool is_there = workshop_touch(folder.text);
+    if (!is_there) {
+        int lock = file_lock(path_format("%s.lock", folder.text).text, problem);
+        is_there = lock >= 0 && (workshop_touch(folder.text) ||
+                                 build_runner(shop, target, &compiler, folder.text, problem));
+        if (lock >= 0) close(lock);
+    }
+    for (size_t i = 0; embedded_files[i].name; i++)
+        if (is_part_of_runner(&embedded_files[i], target))
+            words_add(&objects->paths, "%s/%zu.o", folder.text, i);
+    words_free(&compiler);
+    return is_there;
+}

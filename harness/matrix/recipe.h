@@ -1,0 +1,29 @@
+/* What a game is built from. */
+#ifndef MATRIX_RECIPE_H
+#define MATRIX_RECIPE_H
+
+#include "matrix/words.h"
+
+/* Zeroed is empty. */
+struct recipe {
+    struct words sources, cflags;
+    char *command; /* the game's own shell command, in place of sources; or NULL */
+    char *folder;  /* where to build; NULL for the working folder */
+    char *builtin; /* the built-in game whose sources simctl carries; or NULL */
+    char *module;  /* the user's own build for this machine, if one is known; or NULL */
+    bool has_cxx;
+};
+
+/* Fails for what is not a C or C++ file. A header, as a wildcard may bring, is passed over. */
+bool recipe_add_source(struct recipe *recipe, const char *path, enum verdict verdict,
+                       struct problem *problem);
+
+/* Without sources of its own, it takes the game's from simctl.json, or a built-in game's. `game`
+ * may come from a recording: it is only compared. `sim` is the user's --sim, or NULL. */
+bool recipe_complete(struct recipe *recipe, const char *game, const char *sim,
+                     struct problem *problem);
+
+bool is_cxx_source(const char *path);
+void recipe_free(struct recipe *recipe);
+
+#endif

@@ -1,0 +1,89 @@
+/* One libm for two targets: the reference notes what its library answers, and the other target is
+ * given those answers. Linked with --wrap for each function. */
+#include "runner/shims/libm.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runner/answer.h"
+
+enum { RECENT_CALLS = 4093 };
+
+static uint64_t bits_of(double number)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+static void note(struct libm_call call)
+{
+    static struct libm_call recent[RECENT_CALLS];
+    static size_t noted;
+    size_t limit = simctl_running_tick < simctl_libm_tick ? LIBM_EARLY_CALLS : 2 * LIBM_EARLY_CALLS;
+    struct libm_call *slot = &recent[(call.function + call.first + 3 * call.second) % RECENT_CALLS];
+    if (noted >= limit || libm_call_order(slot, &call) == 0) return;
+    *slot = call;
+    noted++;
+    simctl_answer_begin("call");
+    simctl_answer_number(call.function);
+    simctl_answer_number(call.first);
+    simctl_answer_number(call.second);
+    simctl_answer_number(call.result);
+    simctl_answer_end();
+}
+
+static double settle(enum libm_function function, double first, double second, double own)
+{
+    struct libm_call call = {function, bits_of(first), bits_of(second), bits_of(own)};
+    if (simctl_libm_count == 0) note(call);
+    /* MinGW's headers turn some float functions into their double forms, so both are tried. */
+    for (int attempt = 0; attempt < 2; attempt++, call.function ^= 1) {
+        const struct libm_call *known =
+            bsearch(&call, simctl_libm_calls, simctl_libm_count, sizeof call, libm_call_order);
+        if (!known) continue;
+        memcpy(&own, &known->result, sizeof own);
+        break;
+    }
+    return own;
+}
+
+#define WRAP_UNARY(type, name)                                       \
+    type __real_##name(type x);                                      \
+    type __wrap_##name(type x);                                      \
+    type __wrap_##name(type x)                                       \
+    {                                                                \
+        volatile type own = __real_##name(x);                        \
+        return (type)settle(LIBM_##name, (double)x, 0, (double)own); \
+    }
+
+#define WRAP_BINARY(type, name)                                              \
+    type __real_##name(type x, type y);                                      \
+    type __wrap_##name(type x, type y);                                      \
+    type __wrap_##name(type x, type y)                                       \
+    {                                                                        \
+        volatile type own = __real_##name(x, y);                             \
+        return (type)settle(LIBM_##name, (double)x, (double)y, (double)own); \
+    }
+
+#define WRAP_BOTH_UNARY(name) WRAP_UNARY(double, name) WRAP_UNARY(float, name##f)
+#define WRAP_BOTH_BINARY(name) WRAP_BINARY(double, name) WRAP_BINARY(float, name##f)
+
+LIBM_UNARY(WRAP_BOTH_UNARY)
+LIBM_BINARY(WRAP_BOTH_BINARY)
+
+/* gcc joins a sine and a cosine of one angle into these. */
+void __wrap_sincos(double x, double *sine, double *cosine);
+void __wrap_sincosf(float x, float *sine, float *cosine);
+
+void __wrap_sincos(double x, double *sine, double *cosine)
+{
+    *sine = __wrap_sin(x);
+    *cosine = __wrap_cos(x);
+}
+
+void __wrap_sincosf(float x, float *sine, float *cosine)
+{
+    *sine = __wrap_sinf(x);
+    *cosine = __wrap_cosf(x);
+}

@@ -1,0 +1,44 @@
+/* The maths functions whose results the C standard leaves to the library. */
+#ifndef RUNNER_SHIMS_LIBM_H
+#define RUNNER_SHIMS_LIBM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* clang-format off */
+#define LIBM_UNARY(EACH)                                                                         \
+    EACH(sin) EACH(cos) EACH(tan) EACH(asin) EACH(acos) EACH(atan) EACH(sinh) EACH(cosh)         \
+    EACH(tanh) EACH(asinh) EACH(acosh) EACH(atanh) EACH(exp) EACH(exp2) EACH(expm1) EACH(log)    \
+    EACH(log2) EACH(log10) EACH(log1p) EACH(cbrt) EACH(erf) EACH(erfc) EACH(tgamma) EACH(lgamma)
+#define LIBM_BINARY(EACH) EACH(atan2) EACH(pow) EACH(hypot) EACH(fmin) EACH(fmax)
+
+/* A function's float form comes right after its double form. */
+#define LIBM_NUMBER(name) LIBM_##name, LIBM_##name##f,
+enum libm_function { LIBM_UNARY(LIBM_NUMBER) LIBM_BINARY(LIBM_NUMBER) LIBM_COUNT };
+/* clang-format on */
+
+/* The reference's calls are noted from the first tick up to this many, and from the tick of the
+ * divergence up to twice as many. */
+enum { LIBM_EARLY_CALLS = 1 << 16 };
+
+/* Arguments and results are the bits of doubles. */
+struct libm_call {
+    uint64_t function, first, second, result;
+};
+
+static inline int libm_call_order(const void *left, const void *right)
+{
+    const struct libm_call *a = left;
+    const struct libm_call *b = right;
+    if (a->function != b->function) return a->function < b->function ? -1 : 1;
+    if (a->first != b->first) return a->first < b->first ? -1 : 1;
+    return (a->second > b->second) - (a->second < b->second);
+}
+
+/* simctl writes these. With no calls, the shim notes this library's; otherwise it answers from
+ * them, which are sorted. */
+extern const struct libm_call simctl_libm_calls[];
+extern const size_t simctl_libm_count;
+extern const uint64_t simctl_libm_tick;
+
+#endif
