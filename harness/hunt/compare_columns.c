@@ -141,9 +141,9 @@ static bool looks_like_field(const struct pair *pair, const struct path *path, i
     if (parent && (parent->first_ticks[!which] > tick || parent->types[which] == PATH_UNORDERED))
         return false;
     uint64_t group_tick = parent ? parent->first_ticks[which] : root_tick(pair, which);
-    if (path->first_ticks[which] == group_tick || !same_text(pair, TEXT_VERSION)) return true;
-    return other->code && pair->sides[which]->code && code_holds(pair->sides[which], name) &&
-           !code_holds(other, name);
+    if (path->first_ticks[which] == group_tick) return true;
+    if (!other->code || !pair->sides[which]->code) return !same_text(pair, TEXT_VERSION);
+    return code_holds(pair->sides[which], name) && !code_holds(other, name);
 }
 
 /* Is it, by this tick, a field of one side alone? */

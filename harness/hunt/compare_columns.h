@@ -1,8 +1,9 @@
 /* A pair of described states, of which one may have paths that the other never reports.
  *
  * Such a path is either a field that the other side lacks, or data that only one side's match came
- * to hold. It is taken for a field if it is there whenever its group first is, if the other side
- * ignores it or is of another version, or if only this side's code holds its name.
+ * to hold. It is taken for a field if it is there as soon as its group is, if the other side
+ * ignores it, or if only this side's code holds its name. With no code at hand, another version
+ * will do.
  */
 #ifndef HUNT_COMPARE_COLUMNS_H
 #define HUNT_COMPARE_COLUMNS_H

@@ -3,17 +3,32 @@
 
 #include <string.h>
 
-enum { ALL_SEATS = -1, LONGEST_SLIDE = 12, MOST_TICKS_TO_SLIDE = 400 };
+enum { ALL_SEATS = -1 };
+enum { LONG_MATCH_TICKS = 1024, MOST_SPLITS = 64, LONGEST_SLIDE = 12, MOST_TICKS_TO_SLIDE = 400 };
+
+/* In how many ways to split `kept` ticks between a match's two ends. In a long match, where one
+ * changed input changes all that follows, many short tries are worth more than one long one. */
+static size_t count_splits(const struct search *search, size_t kept)
+{
+    size_t splits = 2;
+    while (search->best.ticks >= LONG_MATCH_TICKS && splits < MOST_SPLITS &&
+           splits < 4 * search->patience &&
+           16 * splits * kept <= search->best.ticks * search->patience)
+        splits *= 2;
+    return splits;
+}
 
 /* What goes wrong mostly needs the last moments, and perhaps the first. A short match costs next to
  * nothing to try, so these come before all else, and use up no patience. */
 static void keep_ends(struct search *search)
 {
-    for (size_t kept = 1; 4 * kept <= search->best.ticks && search_goes_on(search); kept *= 2) {
-        size_t end = search->best.ticks - kept;
-        if (search_try_without_rows(search, 0, end) || search_try_without_rows(search, kept, end))
-            return;
-        search->vain_trials = 0;
+    for (size_t kept = 1; 2 * kept <= search->best.ticks; kept *= 2) {
+        size_t splits = count_splits(search, kept);
+        for (size_t i = 0; i < splits && search_goes_on(search); i++) {
+            size_t head = kept * i / splits;
+            if (search_try_without_rows(search, head, search->best.ticks - (kept - head))) return;
+            search->vain_trials = 0;
+        }
     }
 }
 

@@ -9,6 +9,8 @@
 
 #define ANSWER_WAIT_NS 50000000L
 
+enum { SPARE_PALETTE_SIZE = 1 << 20 };
+
 /* The memory through which a worker gets its tasks. The swatches follow the cells. */
 struct board {
     sem_t asked, answered;
@@ -28,7 +30,7 @@ static uint8_t *board_swatches(const struct worker *worker)
 
 static size_t board_size(const struct worker *worker)
 {
-    return sizeof(struct board) + worker->most_cells * sizeof(uint32_t) + MOST_PALETTE_SIZE;
+    return sizeof(struct board) + worker->most_cells * sizeof(uint32_t) + worker->palette_room;
 }
 
 /* The worker's side. */
@@ -189,9 +191,11 @@ void worker_stop(struct worker *worker)
 static bool prepare(struct worker *worker, uint32_t players, size_t resume, struct problem *problem)
 {
     const struct buffer *swatches = &worker->palette->swatches;
-    if (worker->child.pid == 0 || worker->players != players || worker->position > resume) {
+    if (worker->child.pid == 0 || worker->players != players || worker->position > resume ||
+        swatches->size > worker->palette_room) {
         worker_stop(worker);
         worker->players = players;
+        worker->palette_room = 2 * swatches->size + SPARE_PALETTE_SIZE;
         worker->position = worker->palette_sent = 0;
         if (!(worker->board = shared_memory(board_size(worker)))) return FAIL_MEMORY(problem);
         sem_init(&worker->board->asked, true, 0);

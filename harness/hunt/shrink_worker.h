@@ -23,8 +23,8 @@ struct worker {
     struct child child;
     struct board *board;
     uint32_t players;
-    size_t position;     /* the rows that it has played */
-    size_t palette_sent; /* bytes */
+    size_t position;                   /* the rows that it has played */
+    size_t palette_sent, palette_room; /* bytes */
     bool has_answered;
 };
 

@@ -5,7 +5,17 @@
 
 const char *forge(const char *flags, const char *fault)
 {
-    return build_game("tests/games/forge.c", format("-O0 -pthread %s '-DFAULT=%s'", flags, fault));
+    /* Even a cached build runs the preprocessor, and a test asks for the same few many times. */
+    static struct {
+        const char *flags, *module;
+    } built[32];
+    const char *all = format("-O0 -pthread %s '-DFAULT=%s'", flags, fault);
+    size_t at = 0;
+    while (built[at].flags && strcmp(built[at].flags, all) != 0) at++;
+    cr_assert_lt(at + 1, sizeof built / sizeof *built);
+    if (!built[at].flags) built[at].module = build_game("tests/games/forge.c", all);
+    built[at].flags = all;
+    return built[at].module;
 }
 
 void record_forge(const char *flags, const char *path)

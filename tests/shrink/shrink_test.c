@@ -236,13 +236,13 @@ Test(shrink, what_does_not_fail_gets_a_clear_message)
     assert_verdict(simctl("shrink big.simrec --sim a --sim b --sim c -o x"), "usage");
 }
 
-/* `make soak` plays the whole hour. */
+/* `make soak` plays the whole hour, with a bug that also takes real play to reach. */
 Test(shrink, a_long_match_of_derelict_keeps_under_a_hundredth_of_its_changes)
 {
-    int ticks = (int)soak_count(9000, 216000);
-    const char *planted =
-        build_game("tests/games/derelict_planted.c",
-                   format("-O1 $(ls '%s'/*.c | grep -v /sim.c$)", in_repo("sim/derelict")));
+    int ticks = (int)soak_count(6000, 216000);
+    const char *planted = build_game("tests/games/derelict_planted.c",
+                                     format("-O1 -DKILLS=%d $(ls '%s'/*.c | grep -v /sim.c$)",
+                                            (int)soak_count(0, 1), in_repo("sim/derelict")));
     /* Near the end, the marine with the railgun tries the move, a few times in case it is down. */
     const char *tries = "";
     for (int left = 1200; left > 0; left -= 100)
@@ -255,6 +255,7 @@ Test(shrink, a_long_match_of_derelict_keeps_under_a_hundredth_of_its_changes)
     struct outcome shrunk =
         simctl("shrink long.simrec --sim derelict --sim %s -o small.simrec --time 10m", planted);
     assert_verdict(shrunk, "pass");
+    cr_log_info("%s to %s", member(shrunk, "before"), member(shrunk, "after"));
     cr_assert_lt(100 * atoi(member(shrunk, "after.input_changes")),
                  atoi(member(shrunk, "before.input_changes")), "%s", shrunk.out);
     struct outcome compared = simctl("compare small.simrec --sim derelict --sim %s", planted);
