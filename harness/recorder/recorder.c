@@ -188,6 +188,7 @@ static bool load_start(struct recorder *recorder)
 
 bool recorder_start(struct recorder *recorder)
 {
+    recorder->tick = recorder->start_tick = recorder->def.first_tick;
     if (!recorder->def.in.header) return take_state(recorder, NULL, true);
     const struct entry *entry = read_up_to(recorder, ENTRY_START);
     if (!entry) return stop(recorder);

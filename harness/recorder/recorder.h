@@ -39,7 +39,8 @@ struct recorder_def {
 
     /* How states are hashed: `out`'s header, or with `check`, one like `in`'s. */
     const struct header *header;
-    uint64_t last_tick; /* UINT64_MAX for no limit */
+    uint64_t first_tick; /* of the live state, where nothing is played back */
+    uint64_t last_tick;  /* UINT64_MAX for no limit */
 };
 
 struct imager;
