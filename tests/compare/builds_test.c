@@ -185,7 +185,7 @@ Test(compare_builds, a_death_says_which_build)
         {"", "crashed"}, {"-DEXIT", "crashed"}, {"-DHANG", "hung"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         struct outcome outcome =
-            versus("tests/zoo/dies.c", "-DFIXED", cases[i][0], "--timeout 0.5");
+            versus("tests/zoo/dies.c", "-DFIXED", cases[i][0], i == 2 ? "--timeout 1" : "");
         assert_verdict(outcome, cases[i][1]);
         assert_member(outcome, "tick", "500");
         assert_member(outcome, "died", build_game("tests/zoo/dies.c", cases[i][0]));

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "libretro/cores.h"
 #include "shrink/forge.h"
 
 SUITE(shrink);
@@ -203,6 +204,39 @@ Test(shrink, a_death_before_the_first_tick)
                    "crashed");
     assert_verdict(simctl("shrink a.simrec --sim %s -o small.simrec", sim), "pass");
     assert_member(simctl("replay small.simrec --sim %s", sim), "hook", "init");
+}
+
+Test(shrink, content_comes_along)
+{
+    const char *sound = format("libretro:%s", toy_core(""));
+    const char *sims = format("--sim %s --sim libretro:%s", sound, toy_core("-DGLITCHES_AT=30"));
+    simctl("record --sim %s --content game.toy --embed-content --ticks 200 -o a.simrec", sound);
+    assert_verdict(simctl("shrink a.simrec %s -o bug.json", sims), "usage");
+    shell("mkdir out");
+    assert_verdict(simctl("shrink a.simrec %s --content game.toy -o out/bug.json", sims), "pass");
+    assert_contains((const char *)read_file("out/bug.json").data, "\"content\": \"../game.toy\"");
+    assert_verdict(simctl("record out/bug.json -o again.simrec"), "pass");
+    shell("rm game.toy");
+    assert_member(simctl("shrink a.simrec %s -o small.simrec", sims), "after.input_changes", "0");
+    assert_verdict(simctl("compare small.simrec %s", sims), "diverged");
+}
+
+Test(shrink, a_sequence_keeps_each_of_its_steps_and_nothing_between)
+{
+    static const int keys[] = {3, 14, 1, 5, 9, 2, 6, 11};
+    const char *presses = "";
+    for (int door = 0; door < 8; door++)
+        presses = format("%s{\"tick\": %d, \"set\": {\"buttons\": %d, \"move_x\": %d}},", presses,
+                         520 + 9 * door, 1 << keys[door], door % 2 ? 120 : -120);
+    write_text("match.json", format("{\"players\": 3, \"bots\": true, \"inputs\": [{\"from\": 501, "
+                                    "\"set\": {\"buttons\": 0}}, %s]}",
+                                    presses));
+    const char *sim = build_game("tests/zoo/vault.c", "");
+    assert_verdict(simctl("record match.json --sim %s -o a.simrec", sim), "invariant");
+    struct outcome shrunk = simctl("shrink a.simrec --sim %s -o bug.json", sim);
+    assert_member(shrunk, "after", "{\"ticks\":8,\"players\":1,\"input_changes\":8}");
+    assert_contains((const char *)read_file("bug.json").data,
+                    "\"tick\": 1, \"set\": {\"move_x\": -65, \"buttons\": 8}}");
 }
 
 Test(shrink, out_of_time_it_keeps_what_it_has)
