@@ -1,7 +1,8 @@
-/* The game as simctl sees it. No other file knows of simctl. */
+/* The game as simctl sees it. No other file knows of simctl, but for those that draw. */
 #include <simctl/sim.h>
 
 #include "bot.h"
+#include "draw.h"
 #include "invariant.h"
 #include "rounds.h"
 #include "tick.h"
@@ -60,6 +61,11 @@ static size_t bot(const simctl_match *match, const void *state, uint32_t player,
     return sizeof pad;
 }
 
+static void draw(const simctl_match *match, const void *state, simctl_canvas *canvas)
+{
+    derelict_draw(state, match->world, canvas);
+}
+
 const simctl_sim_def *simctl_sim(void)
 {
     static const simctl_sim_def definition = {
@@ -79,6 +85,7 @@ const simctl_sim_def *simctl_sim(void)
         .tick = tick,
         .invariant = invariant,
         .bot = bot,
+        .draw = draw,
     };
     return &definition;
 }

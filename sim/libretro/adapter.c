@@ -82,6 +82,7 @@ static size_t save(const simctl_match *match, const void *state, void *buffer, s
 static void load(const simctl_match *match, void *state, const void *buffer, size_t size)
 {
     (void)state;
+    screen_blank(&frontend_current()->console.screen);
     if (!frontend_current()->library.unserialize(buffer, size))
         match->fail(match, "the core refused a save state");
 }
@@ -92,6 +93,15 @@ static bool accepts(const simctl_match *match, const void *input, size_t size)
     (void)match;
     const struct libretro_pad *pad = input;
     return size == sizeof *pad && !(pad->up && pad->down) && !(pad->left && pad->right);
+}
+
+static void draw(const simctl_match *match, const void *state, simctl_canvas *canvas)
+{
+    (void)match, (void)state;
+    const struct frontend *frontend = frontend_current();
+    struct retro_system_av_info av = {0};
+    frontend->library.get_system_av_info(&av);
+    screen_draw(&frontend->console.screen, av.geometry.aspect_ratio, canvas);
 }
 
 static void define(struct frontend *frontend)
@@ -118,6 +128,7 @@ static void define(struct frontend *frontend)
         .save = save,
         .load = load,
         .accepts = accepts,
+        .draw = draw,
     };
 }
 

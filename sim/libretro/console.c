@@ -128,6 +128,7 @@ void console_power_off(struct frontend *frontend)
         nftw(console->folder, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
     core_options_free(&console->options);
     core_memory_free(&console->memory);
+    screen_free(&console->screen);
     memset(console, 0, sizeof *console);
 }
 

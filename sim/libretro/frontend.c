@@ -45,7 +45,8 @@ static bool answer_question(unsigned command, void *data)
     switch (command) {
     case RETRO_ENVIRONMENT_GET_CAN_DUPE: *(bool *)data = true; return true;
     case RETRO_ENVIRONMENT_GET_VARIABLE_UPDATE: *(bool *)data = false; return true;
-    case RETRO_ENVIRONMENT_GET_AUDIO_VIDEO_ENABLE: *(int *)data = 0; return true;
+    /* Video is on in every run, shown or not, so that watching cannot change what a core does. */
+    case RETRO_ENVIRONMENT_GET_AUDIO_VIDEO_ENABLE: *(int *)data = 1; return true;
     case RETRO_ENVIRONMENT_GET_LANGUAGE: *(unsigned *)data = RETRO_LANGUAGE_ENGLISH; return true;
     /* Cores turn the later forms of options into the first, which has all that matters here. */
     case RETRO_ENVIRONMENT_GET_CORE_OPTIONS_VERSION: *(unsigned *)data = 0; return true;
@@ -101,6 +102,8 @@ static bool take_statement(unsigned command, void *data)
     case RETRO_ENVIRONMENT_SET_HW_RENDER: console->wants_gpu = true; return false;
     /* These concern only what is shown. */
     case RETRO_ENVIRONMENT_SET_PIXEL_FORMAT:
+        console->screen.format = *(const enum retro_pixel_format *)data;
+        return true;
     case RETRO_ENVIRONMENT_SET_GEOMETRY:
     case RETRO_ENVIRONMENT_SET_SYSTEM_AV_INFO:
     case RETRO_ENVIRONMENT_SET_ROTATION:
@@ -170,9 +173,9 @@ static void ignore_poll(void)
 {
 }
 
-static void drop_frame(const void *pixels, unsigned width, unsigned height, size_t pitch)
+static void keep_frame(const void *pixels, unsigned width, unsigned height, size_t pitch)
 {
-    (void)pixels, (void)width, (void)height, (void)pitch;
+    screen_keep(&current->console.screen, pixels, width, height, pitch);
 }
 
 static void drop_sample(int16_t left, int16_t right)
@@ -191,7 +194,7 @@ void frontend_connect(const struct core_library *library)
     library->set_environment(environment);
     library->init();
     /* Some cores keep these in an object that init makes. */
-    library->set_video_refresh(drop_frame);
+    library->set_video_refresh(keep_frame);
     library->set_audio_sample(drop_sample);
     library->set_audio_sample_batch(drop_samples);
     library->set_input_poll(ignore_poll);

@@ -8,6 +8,7 @@
 #include "library.h"
 #include "memory.h"
 #include "options.h"
+#include "screen.h"
 
 enum { LIBRETRO_MAX_PADS = 8 };
 
@@ -19,6 +20,7 @@ struct console {
     struct core_options options;
     struct core_memory memory;
     struct libretro_pad pads[LIBRETRO_MAX_PADS];
+    struct screen screen;
 
     /* What the core has said. */
     struct retro_frame_time_callback frame_time;
