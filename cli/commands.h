@@ -9,6 +9,9 @@ extern const struct command replay_command;
 extern const struct command info_command;
 extern const struct command dump_command;
 extern const struct command convert_command;
+extern const struct command verify_command;
+extern const struct command merge_command;
+extern const struct command report_command;
 
 /* Weak: a command is listed only if its file is linked. */
 extern const struct command check_command __attribute__((weak));

@@ -91,6 +91,8 @@ static void put_death(cJSON *object, const struct death *death)
         signal_name(death->code, name, sizeof name);
         json_put_text(object, "signal", name);
     }
+    if (death->frame_count > 0)
+        cJSON_AddItemToObject(object, "site", json_of_frame(&death->frames[death->site]));
     cJSON *frames = cJSON_AddArrayToObject(object, "backtrace");
     for (uint32_t i = 0; i < death->frame_count; i++)
         cJSON_AddItemToArray(frames, json_of_frame(&death->frames[i]));

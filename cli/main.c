@@ -12,10 +12,10 @@
 #include "cli/json_out.h"
 
 static const struct command *const known[] = {
-    &record_command,  &replay_command, &info_command,    &dump_command,
-    &convert_command, &check_command,  &compare_command, &bisect_command,
-    &shrink_command,  &fuzz_command,   &netsim_command,  &proxy_command,
-    &view_command,    &play_command,   &layout_command,  &doctor_command};
+    &record_command, &replay_command,  &info_command,   &dump_command,   &convert_command,
+    &check_command,  &compare_command, &bisect_command, &shrink_command, &fuzz_command,
+    &netsim_command, &proxy_command,   &view_command,   &play_command,   &layout_command,
+    &verify_command, &merge_command,   &report_command, &doctor_command};
 static const struct command *commands[sizeof known / sizeof(void *) + 1];
 
 /* Looks ahead, so that even a call that cannot be parsed is answered in the form that it asks for.

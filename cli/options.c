@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "cli/json_out.h"
 
-enum { DEFAULT_TICKS = 3600, DEFAULT_SEED = 1 };
+enum { DEFAULT_SEED = 1 };
 
 const struct flag game_flags[] = {
     {"--sim", "S", "the game: a built-in name, a module (.so), or libretro:CORE", false},
@@ -65,7 +65,7 @@ bool options_scenario(const struct arguments *arguments, const char *path, uint3
     if (path && !scenario_read(scenario, path, problem)) return false;
     uint64_t players = scenario->players ? scenario->players
                                          : larger(default_players, scenario_seats_used(scenario));
-    if (!scenario->ticks) scenario->ticks = larger(DEFAULT_TICKS, scenario_last_tick(scenario));
+    scenario->ticks = scenario_length(scenario);
     if (!scenario->has_seed) scenario->seed = DEFAULT_SEED;
     if (!argument_number(arguments, "--ticks", 1, MAX_TICKS, &scenario->ticks, problem) ||
         !argument_number(arguments, "--seed", 0, UINT64_MAX, &scenario->seed, problem) ||
@@ -163,6 +163,15 @@ void report_match(struct report *report, const char *game, uint64_t seed, uint32
     json_put_text(report->members, "game", game);
     json_put_number(report->members, "seed", seed);
     json_put_number(report->members, "players", players);
+}
+
+void report_shard(struct report *report, const char *command, struct shard shard, uint64_t work)
+{
+    cJSON *object = cJSON_AddObjectToObject(report->members, "shard");
+    json_put_text(object, "command", command);
+    json_put_number(object, "index", shard.index);
+    json_put_number(object, "count", shard.count);
+    json_put_hash(object, "work", work);
 }
 
 struct ticks_text ticks_text(uint64_t ticks, double tick_rate)

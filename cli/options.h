@@ -3,6 +3,7 @@
 #define CLI_OPTIONS_H
 
 #include "cli/command.h"
+#include "gate/shard.h"
 #include "run/session.h"
 
 extern const struct flag game_flags[];   /* --sim, --content, --timeout */
@@ -40,6 +41,10 @@ void options_next(const struct arguments *arguments, const char *command, const 
 
 /* The JSON members `game`, `seed` and `players`. */
 void report_match(struct report *report, const char *game, uint64_t seed, uint32_t players);
+
+/* The JSON member `shard`, by which `merge` knows that shards belong together. `work` is a hash of
+ * all that must be the same in each. */
+void report_shard(struct report *report, const char *command, struct shard shard, uint64_t work);
 
 /* As "3600 ticks (60 s of play)". */
 struct ticks_text {

@@ -2,7 +2,7 @@
 
 # The zoo's faults are deliberate, and sim.h is kept exactly as published.
 LINTED := $(filter-out tests/zoo/% harness/include/simctl/sim.h,$(shell \
-	find $(wildcard harness sim cli runner tools fuzz ci tests) -name '*.[ch]' -o -name '*.cpp'))
+	find $(wildcard harness sim cli replays runner tools fuzz ci tests) -name '*.[ch]' -o -name '*.cpp'))
 TIDY_FLAGS = $(INCLUDES) $(DEFINES) -Itests -Itests/zoo $(LINT_INCLUDES)
 STRICT := $(filter-out tests/%,$(filter %.c,$(LINTED)))
 PORTABLE := $(wildcard harness/base/*.c harness/state/*.c harness/recorder/*.c harness/include/simctl/*.h)
@@ -17,6 +17,7 @@ lint-format:
 lint-scripts:
 	@shellcheck .ci/run $(shell find ci tools tests -name '*.sh')
 	@ci/layers.sh
+	@ci/actionlint.sh $(BUILD)/actionlint ci/templates/github.yml
 
 lint-portable:
 	@$(CC) -std=c99 -pedantic -Iharness -Iharness/include $(WARNINGS) -Werror -fsyntax-only \

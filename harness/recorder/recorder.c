@@ -220,6 +220,7 @@ static const simctl_input *play_inputs(struct recorder *recorder)
     struct problem problem;
     recorder->entry = read_up_to(recorder, ENTRY_TICK);
     if (!recorder->entry) return NULL;
+    recorder->result->is_fatal_tick = !recorder->entry->hashed;
     const simctl_input *inputs =
         input_adapter_run(&recorder->adapter, recorder->entry->inputs, &problem);
     if (!inputs && !recorder->diverged)

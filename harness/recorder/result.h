@@ -20,6 +20,8 @@ struct result {
     bool has_tick;
     uint64_t tick; /* the first that went wrong */
 
+    bool is_fatal_tick; /* the tick being run is the one in which the recorded game died */
+
     struct differences fields;
     uint64_t fields_tick; /* later than `tick` where the fields come from a keyframe */
 

@@ -48,6 +48,10 @@ bool game_load(struct game *game, const struct sim_ref *sim, struct watch *watch
     memset(game, 0, sizeof *game);
     game->watch = watch;
     if (!module_load(&game->module, sim, &game->build, watch)) return false;
+    struct game_facts *facts = &watch->game;
+    text_copy(facts->build, sizeof facts->build, header_text(&game->build, TEXT_BUILD));
+    text_copy(facts->platform, sizeof facts->platform, header_text(&game->build, TEXT_PLATFORM));
+    text_copy(facts->compiler, sizeof facts->compiler, header_text(&game->build, TEXT_COMPILER));
     game->flat.size = game->build.state_size;
     return layout_count(&game->build.state_layout) == 0 ||
            flat_init(&game->flat, &game->build.state_layout, "", problem_of(game));

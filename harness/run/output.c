@@ -38,7 +38,7 @@ bool output_open(struct output *output, const char *path, struct problem *proble
     if (strcmp(path, "-") == 0) {
         text_copy(output->path, sizeof output->path, "standard output");
         output->file = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-    } else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    } else if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_nlink == 0)) {
         output->file = open(path, O_WRONLY | O_CLOEXEC);
     } else {
         /* A link stays, and what it leads to is replaced. */

@@ -10,7 +10,7 @@
 struct output {
     int file;
     bool is_open;
-    bool is_stream;      /* a pipe or a device, which is written directly */
+    bool is_stream;      /* a pipe, a device or a scratch file, which is written directly */
     char path[PATH_MAX]; /* after a commit, where it really is */
 };
 

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "format/json_check.h"
+#include "run/http.h"
 
 char *project_sim_beside(const char *file, const char *sim)
 {
@@ -46,7 +47,7 @@ static bool read_paths(const struct json_check *check, const cJSON *item, const 
     for (const cJSON *one = is_list ? item->child : item; one; one = is_list ? one->next : NULL) {
         const char *written = NULL;
         if (!json_check_text(check, one, &written)) return false;
-        char *path = file_beside(check->file, written);
+        char *path = is_url(written) ? text_clone(written) : file_beside(check->file, written);
         if (!path) return FAIL_MEMORY(check->problem);
         (*paths)[(*count)++] = path;
     }
@@ -87,8 +88,12 @@ static bool read_game(const struct json_check *check, const cJSON *item, struct 
 
 static bool read_games(const struct json_check *check, struct project *project)
 {
-    static const char *const keys[] = {"games", "description", NULL};
+    static const char *const keys[] = {"games", "verify", "description", NULL};
     if (!json_check_keys(check, check->root, keys)) return false;
+    if (!read_paths(check, json_member(check->root, "verify"),
+                    "a path, or a list of paths and URLs", &project->verify,
+                    &project->verify_count))
+        return false;
     const cJSON *games = json_member(check->root, "games");
     if (!json_check_object(check, games)) return false;
     project->games = calloc((size_t)cJSON_GetArraySize(games) + 1, sizeof *project->games);
@@ -157,6 +162,8 @@ void project_free(struct project *project)
         free(game->sim);
         free(game->name);
     }
+    for (size_t i = 0; i < project->verify_count; i++) free(project->verify[i]);
+    free(project->verify);
     free(project->games);
     free(project->file);
     *project = (struct project){0};

@@ -25,6 +25,8 @@ struct project {
     char *file;
     struct project_game *games;
     size_t game_count;
+    char **verify; /* what `simctl verify` takes when it is given no path */
+    size_t verify_count;
 };
 
 /* Reads the simctl.json in the working folder, or the nearest above it. Finding none is success. A

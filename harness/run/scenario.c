@@ -131,6 +131,13 @@ uint64_t scenario_last_tick(const struct scenario *scenario)
     return scenario->script ? scenario->script->last_tick : 0;
 }
 
+uint64_t scenario_length(const struct scenario *scenario)
+{
+    enum { DEFAULT_TICKS = 3600 };
+    uint64_t scripted = scenario_last_tick(scenario);
+    return scenario->ticks ? scenario->ticks : scripted > DEFAULT_TICKS ? scripted : DEFAULT_TICKS;
+}
+
 void scenario_free(struct scenario *scenario)
 {
     free(scenario->file);

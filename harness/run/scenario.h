@@ -31,6 +31,9 @@ bool scenario_set_param(struct scenario *scenario, const char *assignment, struc
 uint32_t scenario_seats_used(const struct scenario *scenario);
 uint64_t scenario_last_tick(const struct scenario *scenario);
 
+/* Its `ticks`, or where it gives none, a minute or as long as its script. */
+uint64_t scenario_length(const struct scenario *scenario);
+
 void scenario_free(struct scenario *scenario);
 
 #endif

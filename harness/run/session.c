@@ -75,9 +75,45 @@ static bool end_recording(const struct session *session, struct run *run)
     return false;
 }
 
+static void note_if_differs(struct result *result, const struct header *recorded,
+                            enum header_text which, const char *own, size_t capacity)
+{
+    const char *theirs = header_text(recorded, which);
+    if (*theirs && *own && strncmp(theirs, own, capacity - 1) != 0)
+        result_note(result, "the recording's %s is \"%.330s\", and this one's \"%.330s\"",
+                    header_text_name(which), theirs, own);
+}
+
+/* Whoever has a recording that fails wants to know first what else is different. */
+static void compare_set_ups(const struct session *session, struct run *run)
+{
+    const struct header *recorded = session->def.in->header;
+    const struct game_facts *game = &run->game;
+    struct result *result = &run->result;
+    char commit[sizeof session->commit] = "";
+    int code = verdict_exit_code(result->problem.verdict);
+    if (code == 4 && result->is_fatal_tick) {
+        text_append(result->problem.message, MESSAGE_SIZE,
+                    "; the recorded game died in that tick too");
+    } else if (*game->build &&
+               strncmp(game->build, header_text(recorded, TEXT_BUILD), sizeof game->build) == 0) {
+        if (result->problem.verdict == VERDICT_DIVERGED &&
+            session->def.stage->sim.kind == SIM_MODULE)
+            result_note(result, "this very module made the recording, so it does not agree with "
+                                "itself; `simctl check` looks for why");
+    } else if (code == 1 || code == 4) {
+        if (*header_text(recorded, TEXT_COMMIT) && session->def.stage->sim.kind == SIM_MODULE)
+            commit_around(session->def.stage->sim.name, commit, sizeof commit);
+        note_if_differs(result, recorded, TEXT_COMMIT, commit, sizeof commit);
+        note_if_differs(result, recorded, TEXT_PLATFORM, game->platform, sizeof game->platform);
+        note_if_differs(result, recorded, TEXT_COMPILER, game->compiler, sizeof game->compiler);
+    }
+}
+
 bool session_finish(struct session *session, struct child *child, struct run *run)
 {
     child_finish(child, run);
+    if (run && session->def.check) compare_set_ups(session, run);
     bool written = session->def.out && run && end_recording(session, run);
     shared_memory_free(session->journal, writer_journal_size());
     session->journal = NULL;

@@ -35,7 +35,8 @@ struct last_words {
 /* What a child learnt of its game. */
 struct game_facts {
     char name[128];
-    char module[64]; /* the name of the file that holds its code */
+    char module[64];                              /* the name of the file that holds its code */
+    char build[32], platform[128], compiler[384]; /* as a header has them */
     double tick_rate;
     uint64_t last_tick;       /* of the last state that it reached */
     uint64_t values_expected; /* by a scenario, and checked */

@@ -1,0 +1,29 @@
+# Copy to .github/workflows/determinism.yml. It expects simctl's source in tools/simctl (a submodule,
+# say), and a simctl.json that names your game's module and lists what to verify.
+name: determinism
+on: [push, pull_request]
+permissions:
+  contents: read
+jobs:
+  verify:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          submodules: true
+          lfs: true
+      - name: Build simctl
+        run: |
+          tools/simctl/ci/setup.sh build
+          make -C tools/simctl -j"$(nproc)"
+      - name: Build the game's module
+        run: make
+      - name: Verify
+        run: tools/simctl/build/simctl verify --check --junit simctl.xml --html simctl.html
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: simctl
+          path: |
+            simctl.xml
+            simctl.html

@@ -1,0 +1,174 @@
+/* `simctl report`: recordings, their verdicts and the platform, in one zip to send. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include "base/text.h"
+#include "base/version.h"
+#include "cli/commands.h"
+#include "cli/gate.h"
+#include "cli/json_out.h"
+#include "cli/options.h"
+#include "run/archive.h"
+#include "run/delivery.h"
+#include "run/http.h"
+
+struct enclosure {
+    char name[PATH_MAX]; /* in the zip */
+    struct output copy;  /* of what is not a file as it stands */
+    const char *path;
+    bool is_recording;
+};
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* A recording goes in bare, however it came. Anything else, such as a log, goes in as it is. */
+static bool enclose(struct enclosure *enclosure, const char *given, size_t number,
+                    struct problem *problem)
+{
+    struct stat status;
+    bool is_file = stat(given, &status) == 0 && S_ISREG(status.st_mode);
+    enum file_kind kind = is_file ? file_kind_of(given) : FILE_ZIP;
+    bool as_it_is = kind == FILE_OTHER || kind == FILE_RECORDING || kind == FILE_GZIP;
+    FILE *file = as_it_is ? fopen(given, "rbe") : delivery_open(given, problem);
+    if (!file)
+        return as_it_is &&
+               FAIL(problem, VERDICT_UNUSABLE, "cannot open %s: %s", given, strerror(errno));
+    bool ok = as_it_is || (output_open_scratch(&enclosure->copy, problem) &&
+                           copy_stream(file, output_sink(&enclosure->copy), problem));
+    fclose(file);
+    if (!ok) problem_prefix(problem, "%s: ", delivery_name(given));
+    enclosure->path = as_it_is ? given : enclosure->copy.path;
+    enclosure->is_recording =
+        !as_it_is || kind == FILE_RECORDING || strstr(base_name(given), ".simrec");
+    text_append(enclosure->name, sizeof enclosure->name, "%zu-%.*s%s", number,
+                (int)strcspn(base_name(given), as_it_is ? "" : ".?#"), base_name(given),
+                as_it_is ? "" : ".simrec");
+    text_repair(enclosure->name);
+    return ok;
+}
+
+static cJSON *describe_platform(void)
+{
+    struct utsname system = {0};
+    cJSON *platform = cJSON_CreateObject();
+    uname(&system);
+    json_put_text(platform, "simctl", SIMCTL_VERSION);
+    json_put_text(platform, "system", system.sysname);
+    json_put_text(platform, "release", system.release);
+    json_put_text(platform, "machine", system.machine);
+    json_put_number(platform, "cores", core_count());
+    return platform;
+}
+
+static bool judge(const struct arguments *arguments, struct enclosure *enclosures, size_t count,
+                  struct report *report)
+{
+    cJSON *results = cJSON_AddArrayToObject(report->members, "results");
+    cJSON_AddItemToObject(report->members, "platform", describe_platform());
+    for (size_t i = 0; i < count; i++) {
+        char path[PATH_MAX];
+        if (!enclosures[i].is_recording) continue;
+        text_copy(path, sizeof path, enclosures[i].path);
+        cJSON *result = gate_verify_item(
+            arguments, &(struct corpus_item){.name = enclosures[i].name, .path = path});
+        report->run.result.ticks += member_number(result, "ticks");
+        report_line(report, STYLE_PLAIN, "%-9s %s: %s", member_text(result, "verdict"),
+                    enclosures[i].name, member_text(result, "message"));
+        cJSON_AddItemToArray(results, result);
+    }
+    return cJSON_GetArraySize(results) > 0 ||
+           FAIL(report_problem(report), VERDICT_UNUSABLE, "none of these files is a recording");
+}
+
+static bool pack(const struct enclosure *enclosures, size_t count, const cJSON *manifest,
+                 struct output *zip, struct problem *problem)
+{
+    struct output json = {0};
+    struct zip_member *members = calloc(count + 1, sizeof *members);
+    char *text = cJSON_Print(manifest);
+    bool ok = ((members && text) || FAIL_MEMORY(problem)) && output_open_scratch(&json, problem) &&
+              output_sink(&json).write(&json, text, strlen(text), problem) &&
+              output_open_scratch(zip, problem);
+    if (ok) {
+        members[0] = (struct zip_member){"report.json", json.path};
+        for (size_t i = 0; i < count; i++)
+            members[i + 1] = (struct zip_member){enclosures[i].name, enclosures[i].path};
+        ok = zip_write(zip, members, count + 1, problem);
+    }
+    output_close(&json);
+    cJSON_free(text);
+    free(members);
+    return ok;
+}
+
+static bool deliver(const struct arguments *arguments, const struct output *zip,
+                    struct output *output, struct report *report)
+{
+    struct problem *problem = report_problem(report);
+    const char *url = argument(arguments, "--upload");
+    FILE *packed = fopen(zip->path, "rbe");
+    bool kept = (packed || FAIL_MEMORY(problem)) &&
+                copy_stream(packed, output_sink(output), problem) && options_commit(output, report);
+    if (packed) fclose(packed);
+    if (!kept || !url) return kept;
+    if (http_upload(url, output->is_stream ? "report.zip" : base_name(output->path), zip, problem))
+        return true;
+    result_note(&report->run.result, "the report is in %s, and can be sent another way",
+                output->path);
+    return false;
+}
+
+static void bundle(const struct arguments *arguments, struct report *report)
+{
+    struct problem *problem = report_problem(report);
+    const char *url = argument(arguments, "--upload");
+    struct output output = {0};
+    struct output zip = {0};
+    size_t count = 0;
+    while (argument_at(arguments, NULL, count)) count++;
+    struct enclosure *enclosures = calloc(count + 1, sizeof *enclosures);
+    bool ok = (enclosures || FAIL_MEMORY(problem)) &&
+              (!url || is_url(url) ||
+               FAIL(problem, VERDICT_USAGE, "--upload takes an http or https URL")) &&
+              options_output(arguments, &output, report);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = enclose(&enclosures[i], argument_at(arguments, NULL, i), i + 1, problem);
+    if (ok && judge(arguments, enclosures, count, report) &&
+        pack(enclosures, count, report->members, &zip, problem) &&
+        deliver(arguments, &zip, &output, report))
+        problem_set(problem, VERDICT_PASS, "wrote %zu file%s and report.json to %s%s%s", count,
+                    count == 1 ? "" : "s", output.path, url ? ", and sent it to " : "",
+                    url ? url : "");
+    for (size_t i = 0; enclosures && i < count; i++) output_close(&enclosures[i].copy);
+    free(enclosures);
+    output_close(&zip);
+    output_close(&output);
+}
+
+static const struct flag flags[] = {
+    {"--output", "FILE", "the zip archive to write", false},
+    {"--upload", "URL", "also send it there with PUT; a URL that ends in / gets its name", false},
+    {0}};
+
+const struct command report_command = {
+    .name = "report",
+    .summary = "bundle recordings with their verdict and the platform, to send",
+    .usage = "FILE... -o OUT.zip [FLAGS]",
+    .details =
+        "Replays each recording, and packs them with any other files given, such as logs, and a\n"
+        "report.json. It passes once the bundle is made, whatever the verdicts in it are.\n"
+        "$SIMCTL_TOKEN is sent as a bearer token.",
+    .examples = "simctl report crash.simrec game.log -o crash.zip",
+    .operand = "a recording",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .flags = {flags, game_flags},
+    .run = bundle,
+};

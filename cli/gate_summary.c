@@ -1,0 +1,280 @@
+/* From the files' results to one verdict, with the failures grouped by cause. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/gate.h"
+#include "cli/json_out.h"
+#include "run/output.h"
+
+enum { PASSES_LISTED = 20, FILES_OF_A_CAUSE_LISTED = 3 };
+
+const struct flag gate_report_flags[] = {
+    {"--junit", "FILE", "write the results as JUnit XML", false},
+    {"--html", "FILE", "write them as one self-contained page", false},
+    {0}};
+
+/* Numbers tell which unit or tick it was, and a cause is the same whichever. */
+static void append_without_numbers(char *cause, size_t capacity, const char *text)
+{
+    for (size_t at = 0; text[at]; at++) {
+        bool in_name = at > 0 && (isalnum((unsigned char)text[at - 1]) || text[at - 1] == '_');
+        if (!isdigit((unsigned char)text[at]) || in_name) {
+            text_append(cause, capacity, "%c", text[at]);
+            continue;
+        }
+        text_append(cause, capacity, "*");
+        while (isalnum((unsigned char)text[at + 1])) at++;
+    }
+}
+
+static const char *after(const char *text, const char *mark)
+{
+    const char *found = strstr(text, mark);
+    return found ? found + strlen(mark) : text;
+}
+
+static void name_cause(const cJSON *result, char *cause, size_t capacity)
+{
+    const cJSON *site = gate_site(result);
+    const cJSON *finding = cJSON_GetArrayItem(member_list(result, "findings"), 0);
+    const cJSON *field = cJSON_GetArrayItem(member_list(result, "fields"), 0);
+    const char *message = member_text(result, "message");
+    enum verdict verdict = member_verdict(result);
+    snprintf(cause, capacity, "%s", verdict_name(verdict));
+    if (finding) {
+        text_append(cause, capacity, ": %s, ", member_text(finding, "kind"));
+        append_without_numbers(cause, capacity, member_text(finding, "subject"));
+    } else if (site) {
+        const char *slash = strrchr(member_text(site, "file"), '/');
+        text_append(cause, capacity, " in %s at %s", member_text(site, "function"),
+                    slash ? slash + 1 : member_text(site, "file"));
+        /* A hang is caught on any line of its loop. */
+        if (verdict != VERDICT_HUNG) text_append(cause, capacity, ":%s", member_text(site, "line"));
+    } else if (field) {
+        text_append(cause, capacity, " at ");
+        append_without_numbers(cause, capacity, member_text(field, "path"));
+    } else if (verdict != VERDICT_TRUNCATED) {
+        char name[MESSAGE_SIZE];
+        snprintf(name, sizeof name, "%s: ", member_text(result, "file"));
+        text_append(cause, capacity, ": ");
+        append_without_numbers(cause, capacity,
+                               after(message, verdict == VERDICT_INVARIANT ? "invariant: " : name));
+    }
+}
+
+static int by_file(const void *a, const void *b)
+{
+    return strcmp(member_text(*(cJSON *const *)a, "file"), member_text(*(cJSON *const *)b, "file"));
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    const cJSON *x = *(cJSON *const *)a;
+    const cJSON *y = *(cJSON *const *)b;
+    int order =
+        cJSON_GetArraySize(member_list(y, "files")) - cJSON_GetArraySize(member_list(x, "files"));
+    return order ? order : strcmp(member_text(x, "cause"), member_text(y, "cause"));
+}
+
+static void sort_array(cJSON *array, int (*compare)(const void *, const void *))
+{
+    size_t count = (size_t)cJSON_GetArraySize(array);
+    cJSON **items = calloc(count + 1, sizeof(void *));
+    if (!items) return;
+    for (size_t i = 0; i < count; i++) items[i] = cJSON_DetachItemViaPointer(array, array->child);
+    qsort(items, count, sizeof(void *), compare);
+    for (size_t i = 0; i < count; i++) cJSON_AddItemToArray(array, items[i]);
+    free(items);
+}
+
+static void add_to_group(cJSON *groups, cJSON *result)
+{
+    char cause[MESSAGE_SIZE];
+    name_cause(result, cause, sizeof cause);
+    text_repair(cause);
+    cJSON *group = groups->child;
+    while (group && strcmp(member_text(group, "cause"), cause) != 0) group = group->next;
+    if (!group) {
+        cJSON_AddItemToArray(groups, group = cJSON_CreateObject());
+        json_put_text(group, "cause", cause);
+        cJSON_AddItemToObject(group, "example", cJSON_Duplicate(result, true));
+        cJSON_AddArrayToObject(group, "files");
+    }
+    cJSON_AddItemToArray(cJSON_GetObjectItemCaseSensitive(group, "files"),
+                         json_of_text(member_text(result, "file")));
+}
+
+struct tally {
+    uint64_t files, failed, blessed, ticks, skips;
+    enum verdict verdict;
+};
+
+static struct tally count_and_group(cJSON *results, cJSON *groups)
+{
+    struct tally tally = {0};
+    cJSON *result = NULL;
+    sort_array(results, by_file);
+    cJSON_ArrayForEach (result, results) {
+        enum verdict verdict = member_verdict(result);
+        tally.files++;
+        tally.ticks += member_number(result, "ticks");
+        tally.skips += (uint64_t)cJSON_GetArraySize(member_list(result, "skipped"));
+        tally.blessed += cJSON_HasObjectItem(result, "blessed") != 0;
+        tally.verdict = verdict_worse(tally.verdict, verdict);
+        if (verdict == VERDICT_PASS) continue;
+        tally.failed++;
+        add_to_group(groups, result);
+    }
+    sort_array(groups, largest_first);
+    return tally;
+}
+
+static void print_detail(void *report, const char *line)
+{
+    report_line(report, STYLE_PLAIN, "    %s", line);
+}
+
+static void print_row(const cJSON *result, struct report *report)
+{
+    const cJSON *blessed = cJSON_GetObjectItemCaseSensitive(result, "blessed");
+    int skips = cJSON_GetArraySize(member_list(result, "skipped"));
+    char remark[32] = "";
+    if (skips > 0) text_append(remark, sizeof remark, "  (%d skipped)", skips);
+    report_line(report, STYLE_PLAIN, "%-8s %9" PRIu64 " ticks  %s%s", blessed ? "blessed" : "pass",
+                member_number(result, "ticks"), member_text(result, "file"), remark);
+    if (!blessed) return;
+    print_detail(report, member_text(result, "message"));
+    gate_each_detail(blessed, print_detail, report);
+}
+
+static void print_group(const cJSON *group, struct report *report)
+{
+    const cJSON *example = cJSON_GetObjectItemCaseSensitive(group, "example");
+    const cJSON *file = NULL;
+    int count = cJSON_GetArraySize(member_list(group, "files"));
+    int listed = 0;
+    report_line(report, STYLE_BAD, "%d file%s: %s", count, count == 1 ? "" : "s",
+                member_text(group, "cause"));
+    cJSON_ArrayForEach (file, member_list(group, "files")) {
+        if (listed++ == FILES_OF_A_CAUSE_LISTED) break;
+        report_line(report, STYLE_BOLD, "  - %s", file->valuestring);
+        if (listed > 1) continue;
+        print_detail(report, member_text(example, "message"));
+        gate_each_detail(example, print_detail, report);
+        const cJSON *note = NULL;
+        cJSON_ArrayForEach (note, member_list(example, "notes"))
+            if (cJSON_IsString(note))
+                report_line(report, STYLE_DIM, "    note: %s", note->valuestring);
+        if (*member_text(example, "not_blessed"))
+            print_detail(report, member_text(example, "not_blessed"));
+        if (*member_text(example, "reproduce"))
+            report_line(report, STYLE_PLAIN, "    reproduce: %s",
+                        member_text(example, "reproduce"));
+    }
+    if (count > FILES_OF_A_CAUSE_LISTED)
+        report_line(report, STYLE_PLAIN, "  and %d more", count - FILES_OF_A_CAUSE_LISTED);
+}
+
+static void print_table(const struct tally *tally, struct report *report)
+{
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, member_list(report->members, "results")) {
+        bool notable =
+            cJSON_HasObjectItem(item, "blessed") || tally->files - tally->failed <= PASSES_LISTED;
+        if (member_verdict(item) == VERDICT_PASS && notable) print_row(item, report);
+    }
+    cJSON_ArrayForEach (item, member_list(report->members, "groups")) print_group(item, report);
+}
+
+typedef void summary_writer(FILE *out, const cJSON *summary, const char *message);
+
+static bool write_file(const char *path, summary_writer *write, struct report *report,
+                       struct problem *problem)
+{
+    char *text = NULL;
+    size_t size = 0;
+    struct output output = {0};
+    FILE *memory = open_memstream(&text, &size);
+    if (!memory) return FAIL_MEMORY(problem);
+    write(memory, report->members, report_problem(report)->message);
+    bool ok = (fclose(memory) == 0 || FAIL_MEMORY(problem)) &&
+              output_open(&output, path, problem) &&
+              output_sink(&output).write(&output, text, size, problem) &&
+              output_commit(&output, false, problem);
+    output_close(&output);
+    free(text);
+    return ok;
+}
+
+static void write_files(const struct arguments *arguments, struct report *report)
+{
+    static const struct {
+        const char *flag;
+        summary_writer *write;
+    } kinds[] = {{"--junit", gate_write_junit}, {"--html", gate_write_html}};
+    struct problem *problem = report_problem(report);
+    struct problem trouble = {0};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        const char *path = argument(arguments, kinds[i].flag);
+        if (path && !write_file(path, kinds[i].write, report, &trouble))
+            result_note(&report->run.result, "%s", trouble.message);
+    }
+    if (verdict_worse(problem->verdict, trouble.verdict) != problem->verdict) *problem = trouble;
+}
+
+static void tell_github(struct report *report)
+{
+    const char *path = getenv("GITHUB_STEP_SUMMARY");
+    FILE *summary = path && *path ? fopen(path, "ae") : NULL;
+    gate_write_annotations(report->json ? stderr : report->out, report->members);
+    if (!summary) return;
+    gate_write_step_summary(summary, report->members, report_problem(report)->message);
+    fclose(summary);
+}
+
+static void state_verdict(const struct tally *tally, int causes, struct problem *problem)
+{
+    const char *plural = tally->files == 1 ? "" : "s";
+    if (tally->failed > 0)
+        problem_set(problem, tally->verdict,
+                    "%" PRIu64 " of %" PRIu64 " file%s failed, from %d cause%s", tally->failed,
+                    tally->files, plural, causes, causes == 1 ? "" : "s");
+    else
+        problem_set(problem, VERDICT_PASS, "%" PRIu64 " file%s", tally->files, plural);
+    if (tally->blessed > 0)
+        text_append(problem->message, MESSAGE_SIZE, ", %" PRIu64 " blessed", tally->blessed);
+    text_append(problem->message, MESSAGE_SIZE, "; %" PRIu64 " ticks compared, %" PRIu64 " skip%s",
+                tally->ticks, tally->skips, tally->skips == 1 ? "" : "s");
+}
+
+void gate_conclude(const struct arguments *arguments, cJSON *results, struct report *report)
+{
+    struct result *result = &report->run.result;
+    const char *github = getenv("GITHUB_ACTIONS");
+    bool on_github = github && strcmp(github, "true") == 0;
+    cJSON *groups = cJSON_CreateArray();
+    cJSON_AddItemToObject(report->members, "results", results);
+    if (!cJSON_AddItemToObject(report->members, "groups", groups)) {
+        problem_set(&result->problem, VERDICT_ERROR, "out of memory");
+        return;
+    }
+    struct tally tally = count_and_group(results, groups);
+    tally.skips += result->skip_total;
+    result->ticks = tally.ticks;
+    json_put_number(report->members, "files", tally.files);
+    json_put_number(report->members, "failed", tally.failed);
+    json_put_number(report->members, "skips", tally.skips);
+    state_verdict(&tally, cJSON_GetArraySize(groups), &result->problem);
+    if (tally.files == 0)
+        problem_set(&result->problem, VERDICT_UNUSABLE, "there are no files to verify");
+    /* GitHub obeys commands anywhere in a log, and the table has text from players' files. */
+    uint64_t token = (uint64_t)(clock_seconds() * 1e9) * 0x9e3779b97f4a7c15u;
+    if (on_github) report_line(report, STYLE_PLAIN, "::stop-commands::%016" PRIx64, token);
+    print_table(&tally, report);
+    if (on_github) report_line(report, STYLE_PLAIN, "::%016" PRIx64 "::", token);
+    if (on_github) tell_github(report);
+    write_files(arguments, report);
+}

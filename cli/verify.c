@@ -1,0 +1,99 @@
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/gate.h"
+#include "cli/options.h"
+#include "run/project.h"
+
+/* Shorter to read, and the same on every machine. */
+static const char *from_here(const char *path)
+{
+    char here[PATH_MAX];
+    size_t length = getcwd(here, sizeof here) ? strlen(here) : 0;
+    bool inside = length > 0 && strncmp(path, here, length) == 0 && path[length] == '/' &&
+                  path[length + 1] != '-';
+    return inside && path[length + 1] ? path + length + 1 : path;
+}
+
+static bool add_project(struct corpus *corpus, struct problem *problem)
+{
+    struct project project;
+    if (!project_find(&project, problem)) return false;
+    bool ok = project.verify_count > 0 ||
+              FAIL(problem, VERDICT_UNUSABLE, "no path was given, and %s%s",
+                   project.file ? project.file : "there is no simctl.json here or above",
+                   project.file ? " has no \"verify\" list" : "");
+    for (size_t i = 0; ok && i < project.verify_count; i++)
+        ok = corpus_add(corpus, from_here(project.verify[i]), problem);
+    project_free(&project);
+    return ok;
+}
+
+static bool gather(const struct arguments *arguments, struct corpus *corpus,
+                   struct problem *problem)
+{
+    struct rlimit files;
+    const char *path = NULL;
+    /* Each download stays open until the end. */
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    if (!argument(arguments, NULL)) return add_project(corpus, problem);
+    for (size_t i = 0; (path = argument_at(arguments, NULL, i)) != NULL; i++)
+        if (!corpus_add(corpus, path, problem)) return false;
+    return true;
+}
+
+static void verify_corpus(const struct arguments *arguments, struct corpus *corpus,
+                          struct shard shard, struct report *report)
+{
+    report_shard(report, "verify", shard, corpus_share_out(corpus, shard.count));
+    for (size_t i = 0; shard.index == 1 && i < BUFFER_COUNT(corpus->passed_over, char *); i++)
+        result_skip(&report->run.result, BUFFER_ITEMS(corpus->passed_over, char *)[i],
+                    "neither a recording nor a scenario");
+    cJSON *results = gate_run(arguments, corpus, shard.index, report);
+    if (!results) return;
+    gate_conclude(arguments, results, report);
+    if (!results->child && corpus_count(corpus) > 0)
+        problem_set(report_problem(report), VERDICT_UNUSABLE,
+                    "this shard has nothing to verify, since there are only %zu files",
+                    corpus_count(corpus));
+}
+
+static void verify(const struct arguments *arguments, struct report *report)
+{
+    struct corpus corpus = {0};
+    struct shard shard;
+    if (shard_parse(argument(arguments, "--shard"), &shard, report_problem(report)) &&
+        gather(arguments, &corpus, report_problem(report)))
+        verify_corpus(arguments, &corpus, shard, report);
+    corpus_free(&corpus);
+}
+
+static const struct flag flags[] = {
+    {"--check", NULL, "also audit the build on each file, as `simctl check` does", false},
+    {"--bless", NULL, "record failing files anew from their inputs, after an intended change",
+     false},
+    {"--shard", "I/N", "verify only this share of the ticks; I counts from 1", false},
+    {"--jobs", "N", "how many files at once (default: one a core)", false},
+    {0}};
+
+const struct command verify_command = {
+    .name = "verify",
+    .summary = "replay a whole corpus on all cores: the gate for CI",
+    .usage = "[PATH]... [FLAGS]",
+    .details =
+        "A PATH is a recording, a scenario, a folder, an archive or a URL; with none, the "
+        "\"verify\"\n"
+        "list in simctl.json is used. It goes on past a failure, groups failures by cause, and\n"
+        "never passes on nothing. On GitHub it also writes annotations and a step summary.",
+    .examples = "simctl verify replays/ --junit results.xml\n"
+                "simctl verify replays/ --shard 2/4 --json >shard-2.json\n"
+                "simctl verify replays/ --bless",
+    .most_operands = SIZE_MAX,
+    .flags = {flags, gate_report_flags, game_flags},
+    .run = verify,
+};

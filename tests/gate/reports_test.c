@@ -1,0 +1,115 @@
+/* Files as players send them. */
+#include "support/support.h"
+
+SUITE(reports);
+
+static const char *sim(void)
+{
+    return format("--sim %s", build_game("tests/zoo/blip.c", "-DFIXED"));
+}
+
+/* Each must run in this much memory, whatever it holds. */
+static struct outcome capped(const char *command)
+{
+#ifdef __SANITIZE_ADDRESS__
+    return shell("%s", command); /* ASan itself reserves terabytes */
+#else
+    return shell("ulimit -v 65536; %s", command);
+#endif
+}
+
+static void assert_gives(const char *command, int status, const char *words)
+{
+    struct outcome outcome = capped(format("%s %s 2>&1", command, sim()));
+    cr_assert_eq(outcome.status, status, "%s: %s", command, outcome.out);
+    assert_contains(outcome.out, words);
+}
+
+static void record(const char *name, int ticks)
+{
+    assert_verdict(simctl("record %s --ticks %d -o %s", sim(), ticks, name), "pass");
+}
+
+Test(reports, a_recording_is_found_however_it_is_wrapped_or_named)
+{
+    shell("mkdir -p report/logs __MACOSX && echo log >report/logs/game.log && gzip -k "
+          "report/logs/game.log && "
+          "echo junk >__MACOSX/._a.simrec");
+    record("report/replay.txt", 700);
+    shell("gzip -c report/replay.txt >a.gz && zip -qr a.dat report __MACOSX && gzip -c a.dat "
+          ">a.dat.gz && "
+          "zip -q nested.zip a.gz && simctl convert a.gz -o - | gzip >text.gz");
+    const char *files[] = {"report/replay.txt", "a.gz",       "a.dat",
+                           "a.dat.gz",          "nested.zip", "text.gz"};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        assert_gives(format("simctl replay %s", files[i]), 0, "700 ticks");
+        assert_gives(format("cat %s | simctl replay -", files[i]), 0, "700 ticks");
+        assert_gives(format("cat %s | simctl verify -", files[i]), 0, "700 ticks");
+    }
+    assert_verdict(simctl("compare a.gz a.dat"), "pass");
+}
+
+Test(reports, a_zip_of_several_gives_each_and_never_writes_a_path)
+{
+    record("one", 10);
+    record("two", 20);
+    shell("mkdir -p in/deep && cd in/deep && zip -q ../../both.zip ../../one ../../two && rm "
+          "../../one ../../two");
+    assert_gives("simctl replay both.zip", 3, "several");
+    assert_gives("simctl replay 'both.zip#../../two'", 0, "20 ticks");
+    assert_gives("simctl replay 'both.zip#three'", 3, "no file");
+    assert_member(simctl("verify both.zip %s", sim()), "results.1.file", "both.zip#../../two");
+    cr_assert_str_eq(shell("find . -type f").out, "./both.zip\n");
+}
+
+Test(reports, a_broken_file_replays_as_far_as_it_goes)
+{
+    record("a", 3000);
+    shell("head -c 60000 a >cut && (cat cut; head -c 70000 /dev/zero) >zeros && gzip -c a | head "
+          "-c 40000 >cut.gz && "
+          "cp a holed && dd if=/dev/zero of=holed bs=1 seek=55000 count=999 conv=notrunc && "
+          "zip -q a.zip a && head -c 9000 a.zip >cut.zip && zip -q -P secret locked.zip a && "
+          "cp a b.simrec && zip -q -P secret named.zip b.simrec");
+    assert_gives("simctl replay cut", 5, "cut short after tick 1200");
+    assert_gives("simctl replay zeros", 5, "zeros after tick 1200");
+    assert_gives("simctl replay cut.gz", 5, "before that match");
+    assert_gives("simctl replay holed", 5, "ticks 1201 to 3000 are lost");
+    assert_gives("simctl replay cut.zip", 3, "cut short");
+    assert_gives("simctl replay locked.zip", 3, "no recording");
+    assert_gives("simctl replay named.zip", 3, "encrypted");
+}
+
+Test(reports, an_archive_that_unpacks_to_far_too_much_is_refused_early)
+{
+    record("a", 10);
+    /* Members in a row make one gzip file; this one would unpack to 16 GiB. */
+    shell("head -c 16M /dev/zero | gzip >z && for i in $(seq 10); do cat z z >y; mv y z; done && "
+          "gzip -c a | cat - z >bomb.gz; "
+          "head -c 70M /dev/zero | cat a - >bomb.simrec && zip -qm bomb.zip bomb.simrec");
+    assert_gives("ulimit -f 200000; simctl replay bomb.gz", 3, "limit");
+    assert_gives("ulimit -f 1; simctl replay bomb.zip", 3, "limit");
+}
+
+Test(reports, a_nine_hour_match_needs_no_more_memory)
+{
+    assert_gives("simctl record --players 4 --ticks 1944000 -o long.simrec", 0, "9 h 00 min");
+    assert_gives("simctl verify long.simrec", 0, "1944000 ticks");
+}
+
+Test(reports, report_bundles_recordings_with_their_verdicts)
+{
+    record("a.simrec", 800);
+    shell("echo log >game.log && gzip -c a.simrec >b.gz");
+    const char *faulty = build_game("tests/zoo/blip.c", "");
+    assert_verdict(simctl("report a.simrec game.log b.gz --sim %s -o out.zip", faulty), "pass");
+    cr_assert_eq(shell("unzip -q out.zip -d out").status, 0);
+    cr_assert_str_eq(shell("ls out").out, "1-a.simrec\n2-game.log\n3-b.simrec\nreport.json\n");
+    cr_assert(same_files("out/3-b.simrec", "a.simrec"));
+    const char *manifest = (const char *)read_file("out/report.json").data;
+    assert_contains(manifest, "bases[2].shown_stock");
+    assert_contains(manifest, "\"machine\"");
+    assert_member(simctl("verify out.zip --sim %s", faulty), "failed", "2");
+    assert_verdict(simctl("report game.log -o none.zip"), "unusable");
+    assert_verdict(simctl("report a.simrec missing -o none.zip"), "unusable");
+    cr_assert_neq(shell("test -e none.zip").status, 0);
+}

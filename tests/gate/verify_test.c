@@ -1,0 +1,202 @@
+#include <stdlib.h>
+
+#include "support/support.h"
+
+SUITE(verify);
+
+static const char *blip(const char *flags)
+{
+    return build_game("tests/zoo/blip.c", flags);
+}
+
+static void record_blips(const char *lengths)
+{
+    struct outcome outcome =
+        shell("mkdir -p replays && for n in %s; do "
+              "simctl record --sim %s --ticks $n -o replays/$n.simrec || exit; done",
+              lengths, blip("-DFIXED"));
+    cr_assert_eq(outcome.status, 0);
+}
+
+Test(verify, goes_on_past_failures_and_groups_them_by_cause)
+{
+    record_blips("100 800 900");
+    shell("cp %s blip.so && cp %s dies.so && cp %s hooks.so", blip(""),
+          build_game("tests/zoo/dies.c", ""), build_game("tests/games/hooks.c", ""));
+    write_text(
+        "simctl.json",
+        "{\"games\": {\"blip\": \"blip.so\", \"dies\": \"dies.so\", \"hooks\": \"hooks.so\"},"
+        "\"verify\": \"replays\"}");
+    shell(
+        "mkdir replays/players; cd replays/players; echo log >game.log; for seed in 1 2 3; do "
+        "simctl record --sim dies --seed $seed -o $seed.txt; done; head -c -9 ../100.simrec >cut; "
+        "simctl record --sim hooks --param by=rule -o rule.simrec");
+    struct outcome outcome = simctl("verify");
+    assert_verdict(outcome, "crashed");
+    assert_member(outcome, "files", "8");
+    assert_member(outcome, "failed", "7");
+    assert_member(outcome, "skipped.0.what", "replays/players/game.log");
+    assert_member(outcome, "results.0.file", "replays/100.simrec");
+    assert_member(outcome, "results.0.verdict", "pass");
+    assert_member(outcome, "groups.0.cause", "crashed in tick at dies.c:17");
+    assert_member(outcome, "groups.0.files.2", "replays/players/3.txt");
+    assert_contains(member(outcome, "groups.0.example.message"), "died in that tick too");
+    assert_member(outcome, "groups.1.cause", "diverged at bases[*].shown_stock");
+    assert_member(outcome, "groups.2.cause", "invariant: the clock reached *");
+    assert_member(outcome, "groups.3.cause", "truncated");
+    cr_assert_eq(shell("%s", member(outcome, "results.1.reproduce")).status, 1);
+    assert_verdict(simctl("verify replays/*.simrec replays/players/cut missing"), "diverged");
+    assert_verdict(simctl("verify replays/players/cut missing"), "unusable");
+    assert_verdict(simctl("verify replays/100.simrec replays/players/cut"), "truncated");
+    assert_member(simctl("verify replays/100.simrec replays/100.simrec"), "ticks", "100");
+}
+
+Test(verify, cannot_pass_on_nothing)
+{
+    record_blips("10");
+    shell("mkdir empty logs && echo x >logs/a.log");
+    assert_verdict(simctl("verify"), "unusable");
+    assert_verdict(simctl("verify empty"), "unusable");
+    assert_verdict(simctl("verify logs"), "unusable");
+    assert_verdict(simctl("verify replays --sim %s", blip("")), "pass");
+    assert_verdict(simctl("verify replays empty --sim %s", blip("")), "unusable");
+    assert_verdict(simctl("verify replays --shard 2/2 --sim %s", blip("")), "unusable");
+    write_text("replays/saved.simrec", "<html>404</html>");
+    assert_contains(member(simctl("verify replays --sim %s", blip("")), "results.1.message"),
+                    "HTML");
+}
+
+Test(verify, a_scenario_must_meet_its_expectations_and_agree_with_itself)
+{
+    const char *steady = build_game("tests/games/evolving.c", "");
+    const char *scenario = "{\"sim\": \"%s\", \"ticks\": 120, \"expect\": [{\"tick\": 9, "
+                           "\"fields\": {\"tick\": %d}}]}";
+    write_text("good.json", format(scenario, steady, 9));
+    write_text("unmet.json", format(scenario, steady, 8));
+    write_text("unsteady.json",
+               format(scenario,
+                      build_game("tests/games/evolving.c", "'-DFAULT=game->noise[0] = getpid()'"),
+                      9));
+    write_text("other.json", "{\"latency\": 5}");
+    write_text("typo.json", "{\"sim\" \"derelict\"}");
+    struct outcome outcome = simctl("verify .");
+    assert_member(outcome, "files", "4");
+    assert_member(outcome, "results.0.verdict", "pass");
+    assert_member(outcome, "results.1.verdict", "unusable");
+    assert_member(outcome, "results.2.fields.0.values", "[8,9]");
+    assert_member(outcome, "results.3.fields.0.path", "noise[0]");
+    assert_member(outcome, "results.3.reproduce", "simctl verify ./unsteady.json");
+}
+
+Test(verify, a_failure_says_what_else_differs)
+{
+    record_blips("800");
+    struct outcome outcome = simctl("replay replays/800.simrec --sim %s",
+                                    build_game_with("clang", "tests/zoo/blip.c", ""));
+    assert_contains(member(outcome, "notes"), "compiler is \\\"GNU C");
+    assert_contains(member(outcome, "notes"), "clang");
+    assert_member(simctl("replay replays/800.simrec --sim %s",
+                         build_game_with("clang", "tests/zoo/blip.c", "-DFIXED")),
+                  "notes", "[]");
+}
+
+Test(verify, names_stay_text_in_every_report)
+{
+    record_blips("800");
+    shell("mv replays/800.simrec \"replays/$(printf '<script>&\"\\033[2J\\n::error::x,\\377')\"");
+    struct outcome outcome = shell("GITHUB_ACTIONS=true GITHUB_STEP_SUMMARY=summary.md "
+                                   "simctl verify replays --sim %s --junit a.xml --html a.html",
+                                   blip(""));
+    cr_assert_eq(outcome.status, 1);
+    cr_assert_null(strchr(outcome.out, '\033'));
+    cr_assert_null(strstr(outcome.out, "\n::error::x"));
+    assert_contains(outcome.out,
+                    "\n::error file=replays/<script>&\"?[2J%0A%3A%3Aerror%3A%3Ax%2C?,title=");
+    const char *files[] = {"a.xml", "a.html", "summary.md"};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        const char *text = (const char *)read_file(files[i]).data;
+        cr_assert_null(strstr(text, "<script"));
+        assert_contains(text, "bases[2].shown_stock: 1554 vs 0");
+        assert_contains(text, "simctl replay ");
+    }
+    assert_contains(
+        shell("xmllint --xpath 'concat(//testsuite/@failures, count(//testcase/failure))' a.xml")
+            .out,
+        "11");
+    assert_verdict(simctl("verify replays --sim %s --junit /dev/full", blip("-DFIXED")), "error");
+}
+
+Test(verify, bless_records_failing_files_anew_in_their_own_form)
+{
+    record_blips("100 800");
+    shell("cp replays/100.simrec old && simctl convert replays/800.simrec -o replays/text.jsonl && "
+          "simctl record --from replays/800.simrec --sim %s --lean -o replays/lean.simrec",
+          blip("-DFIXED"));
+    struct outcome outcome = simctl("verify replays --sim %s --bless", blip(""));
+    assert_verdict(outcome, "pass");
+    assert_member(outcome, "results.0.blessed", "(none)");
+    assert_member(outcome, "results.1.blessed.tick", "777");
+    assert_member(outcome, "results.1.blessed.fields.0.path", "bases[2].shown_stock");
+    cr_assert(same_files("replays/100.simrec", "old"));
+    cr_assert_eq(read_file("replays/text.jsonl").data[0], '{');
+    assert_member(simctl("info replays/lean.simrec"), "has_sums", "false");
+    assert_member(simctl("verify replays --sim %s", blip("")), "ticks", "2500");
+    assert_member(simctl("verify replays --sim %s", blip("-DFIXED")), "failed", "3");
+}
+
+Test(verify, bless_refuses_a_build_that_does_not_agree_with_itself_and_frozen_files)
+{
+    const char *source = "tests/games/evolving.c";
+    simctl("record --sim %s --ticks 120 -o a.simrec", build_game(source, ""));
+    shell("cp a.simrec old");
+    struct outcome outcome = simctl("verify a.simrec --bless --sim %s",
+                                    build_game(source, "'-DFAULT=game->noise[0] = getpid()'"));
+    assert_verdict(outcome, "diverged");
+    assert_contains(member(outcome, "results.0.not_blessed"), "does not agree with itself");
+    assert_verdict(simctl("verify a.simrec --bless --sim %s", blip("")), "unusable");
+    write_text("FROZEN", "");
+    assert_contains(
+        member(simctl("verify a.simrec --bless --sim %s", build_game(source, "-DLOSES")),
+               "results.0.not_blessed"),
+        "FROZEN");
+    cr_assert(same_files("a.simrec", "old"));
+    shell("rm FROZEN");
+    assert_verdict(simctl("verify a.simrec --bless --sim %s", build_game(source, "-DLOSES")),
+                   "pass");
+}
+
+Test(verify, shards_are_even_and_merge_to_the_whole)
+{
+    record_blips("100 200 300 400 500 600 700 800");
+    shell("cp -r replays elsewhere");
+    for (int i = 1; i <= 3; i++) {
+        struct outcome shard = simctl("verify %s --sim %s --shard %d/3",
+                                      i == 2 ? "elsewhere" : "replays", blip(""), i);
+        long ticks = strtol(member(shard, "ticks"), NULL, 10);
+        cr_assert(ticks >= 1100 && ticks <= 1300);
+        write_text(format("%d.json", i), shard.out);
+    }
+    struct outcome merged = simctl("merge 3.json 1.json 2.json");
+    assert_verdict(merged, "diverged");
+    assert_member(merged, "message",
+                  member(simctl("verify replays --sim %s", blip("")), "message"));
+    assert_contains(member(simctl("merge 1.json 3.json"), "message"), "shard 2 of 3 is missing");
+    assert_contains(member(simctl("merge 1.json 2.json 3.json 2.json"), "message"), "doubled");
+    shell("rm replays/100.simrec");
+    write_text("other.json", simctl("verify replays --sim %s --shard 3/3", blip("")).out);
+    assert_contains(member(simctl("merge 1.json 2.json other.json"), "message"), "different work");
+    write_text("failed.json", simctl("verify replays --shard 3/3 --jobs 0").out);
+    assert_verdict(simctl("merge 1.json 2.json failed.json"), "unusable");
+    assert_verdict(simctl("verify replays --shard 0/3"), "usage");
+}
+
+Test(verify, the_frozen_samples_of_each_format_still_replay)
+{
+    write_text("simctl.json", format("{\"games\": {\"relic-flat\": \"%s\", \"relic-described\": "
+                                     "\"%s\", \"relic-saved\": \"%s\"}}",
+                                     in_build("relics/flat.so"), in_build("relics/described.so"),
+                                     in_build("relics/saved.so")));
+    struct outcome outcome = simctl("verify %s", in_repo("replays/v1"));
+    assert_verdict(outcome, "pass");
+    assert_member(outcome, "ticks", "1970");
+}
