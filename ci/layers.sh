@@ -9,8 +9,8 @@ below=
 for layer in base state format debuginfo recorder run gate hunt matrix explore net netsim watch; do
     below="$below$layer|"
     [ -d "harness/$layer" ] || continue
-    # The built-in adapters are constructed where games are loaded.
-    if grep -rn '^#include "[a-z]*/' "harness/$layer" | grep -Ev "#include \"(${below}libretro)/"; then
+    # Built-in adapters are constructed where games are loaded, and the matrix builds the runner.
+    if grep -rn '^#include "[a-z]*/' "harness/$layer" | grep -Ev "#include \"(${below}libretro|runner)/"; then
         status=1
     fi
 done

@@ -75,6 +75,8 @@ static bool absorb(struct verification *verification, cJSON *step)
     cJSON *dropped = kept == step ? earlier : step;
     move_items(dropped, kept, "skipped");
     move_items(dropped, kept, "notes");
+    cJSON *targets = cJSON_DetachItemFromObjectCaseSensitive(dropped, "targets");
+    if (targets) set_member(kept, "targets", targets);
     cJSON_Delete(dropped);
     return passed;
 }
@@ -213,6 +215,8 @@ static void run_steps(struct verification *verification, struct output *scratch)
     if (argument(arguments, "--check") &&
         !step(verification, &check_command, item->path, (const char *[]){"--jobs", "1", NULL}))
         return;
+    if (argument(arguments, "--matrix"))
+        step(verification, &compare_command, item->is_scenario ? scratch->path : item->path, NULL);
 }
 
 cJSON *gate_verify_item(const struct arguments *arguments, const struct corpus_item *item)

@@ -71,6 +71,14 @@ void gate_each_detail(const cJSON *result, detail_visit *visit, void *context)
                  member_text(item, "subject"), member_text(item, "tick"));
         visit(context, line);
     }
+    cJSON_ArrayForEach (item, member_list(result, "targets")) {
+        if (member_verdict(item) == VERDICT_PASS) continue;
+        snprintf(line, sizeof line, "on %s: %s", member_text(item, "name"),
+                 member_text(item, "verdict"));
+        if (*member_text(item, "cause"))
+            text_append(line, sizeof line, ", by %s", member_text(item, "cause"));
+        visit(context, line);
+    }
     told = 0;
     cJSON_ArrayForEach (item, member_list(result, "backtrace")) {
         if (told++ == FRAMES_TOLD) break;

@@ -75,6 +75,10 @@ static void verify(const struct arguments *arguments, struct report *report)
 
 static const struct flag flags[] = {
     {"--check", NULL, "also audit the build on each file, as `simctl check` does", false},
+    {"--matrix", "[M]", "also run each on other platforms, as `simctl compare --matrix` does",
+     false},
+    {"--source", "F.c...", "the game's C and C++ files, for --matrix", true},
+    {"--cflags", "FLAGS", "what they are compiled and linked with; may be repeated", true},
     {"--bless", NULL, "record failing files anew from their inputs, after an intended change",
      false},
     {"--shard", "I/N", "verify only this share of the ticks; I counts from 1", false},

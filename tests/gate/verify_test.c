@@ -88,6 +88,22 @@ Test(verify, a_scenario_must_meet_its_expectations_and_agree_with_itself)
     assert_member(outcome, "results.3.reproduce", "simctl verify ./unsteady.json");
 }
 
+Test(verify, matrix_adds_the_other_compilers)
+{
+    const char *source = "tests/zoo/argument_order.c";
+    setenv("XDG_CACHE_HOME", in_build("test-cache"), 1);
+    for (int fixed = 0; fixed < 2; fixed++) {
+        const char *flag = fixed ? "-DFIXED" : "-DFAULTY";
+        const char *module = build_game(source, flag);
+        simctl("record --sim %s --ticks 100 -o a.simrec", module);
+        struct outcome outcome =
+            simctl("verify a.simrec --sim %s --matrix clang --source %s --cflags=%s", module,
+                   in_repo(source), flag);
+        assert_verdict(outcome, fixed ? "pass" : "diverged");
+        assert_member(outcome, "results.0.targets.0.name", "clang");
+    }
+}
+
 Test(verify, a_failure_says_what_else_differs)
 {
     record_blips("800");
