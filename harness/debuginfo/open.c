@@ -94,6 +94,8 @@ static bool load(struct debuginfo *info, const char *path, struct problem *probl
     info->session = dwfl_begin(&callbacks);
     if (!info->session) return FAIL_MEMORY(problem);
     info->path = realpath(path, NULL);
+    /* A file in memory has no name but its descriptor's. */
+    if (!info->path && *path == '/') info->path = text_clone(path);
     int file = info->path ? open_regular(info->path) : -1;
     if (file < 0 && errno != ENOEXEC)
         return FAIL(problem, VERDICT_UNUSABLE, "cannot read %s: %s", path, strerror(errno));
