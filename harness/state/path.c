@@ -56,7 +56,8 @@ bool place_at(const struct layout *layout, uint32_t offset, uint32_t size, struc
         if (within == 0 && (size ? field->size == size : field->kind != FIELD_ARRAY)) return true;
         if (within >= field->size || field_is_scalar(field)) return false;
         if (field->kind == FIELD_ARRAY) {
-            *place = place_element(layout, place, within / field_stride(field));
+            uint32_t stride = field_stride(field);
+            *place = place_element(layout, place, stride ? within / stride : 0);
             continue;
         }
         uint32_t member = place->field + 1;
