@@ -24,6 +24,8 @@ static void conclude(const struct arguments *arguments, const struct replayable 
     } else if (result->problem.verdict == VERDICT_TRUNCATED && result->ticks > 0) {
         text_append(result->problem.message, MESSAGE_SIZE, "; the %s before that match",
                     ticks.text);
+    } else if (result->problem.verdict == VERDICT_DIVERGED && result->fields.count > 0) {
+        options_next(arguments, "bisect", argument(arguments, NULL), report);
     } else if (result->has_tick) {
         /* A death leaves no state of its own tick to look at. */
         bool died = run->death.kind != DEATH_NONE && result->problem.verdict != VERDICT_DIVERGED;

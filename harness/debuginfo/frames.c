@@ -1,6 +1,7 @@
 /* From an address in a file to functions and source lines. */
 #include <dlfcn.h>
 #include <dwarf.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,21 +65,31 @@ static bool find_unit(const struct debuginfo *info, Dwarf_Addr address, Dwarf_Di
 }
 
 /* A path that is too long loses its start, which says the least. */
-static void set_place(struct frame *frame, const char *file, uint64_t line)
+static void set_place(struct frame *frame, Dwarf_Die *unit, const char *file, uint64_t line)
 {
     if (!file) return;
-    size_t length = strlen(file);
+    Dwarf_Attribute attribute;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    char path[PATH_MAX] = "";
+    if (*file != '/' && folder && *folder == '/') text_append(path, sizeof path, "%s/", folder);
+    text_append(path, sizeof path, "%s", strncmp(file, "./", 2) == 0 && *path ? file + 2 : file);
+    size_t length = strlen(path);
     size_t excess = length < sizeof frame->file ? 0 : length - sizeof frame->file + 1;
-    text_copy(frame->file, sizeof frame->file, file + excess);
+    text_copy(frame->file, sizeof frame->file, path + excess);
     frame->line = (uint32_t)line;
 }
 
+/* clang gives line 0 to an instruction that it made out of several lines. */
 static void place_at_address(struct frame *frame, Dwarf_Die *unit, Dwarf_Addr address)
 {
-    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
-    int line = 0;
-    if (row && dwarf_lineno(row, &line) == 0)
-        set_place(frame, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
+    enum { MOST_ROWS_BACK = 8 };
+    for (int back = 0; back < MOST_ROWS_BACK && frame->line == 0; back++, address--) {
+        Dwarf_Line *row = dwarf_getsrc_die(unit, address);
+        int line = 0;
+        if (!row || dwarf_lineno(row, &line) != 0 || dwarf_lineaddr(row, &address) != 0) return;
+        set_place(frame, unit, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
+        frame->line_is_near = back > 0;
+    }
 }
 
 static void place_at_call(struct frame *frame, Dwarf_Die *unit, Dwarf_Die *call)
@@ -88,7 +99,7 @@ static void place_at_call(struct frame *frame, Dwarf_Die *unit, Dwarf_Die *call)
     uint64_t line = 0;
     if (die_number(call, DW_AT_call_file, &file) && die_number(call, DW_AT_call_line, &line) &&
         dwarf_getsrcfiles(unit, &files, NULL) == 0)
-        set_place(frame, dwarf_filesrc(files, file, NULL, NULL), line);
+        set_place(frame, unit, dwarf_filesrc(files, file, NULL, NULL), line);
 }
 
 /* The C++ runtime is loaded only here, so that simctl neither needs it nor starts slower for it. */

@@ -1,0 +1,122 @@
+/* Two builds, down to the line. */
+#include "support/support.h"
+
+#ifdef __x86_64__
+
+SUITE(bisect_lines);
+
+static const char blip[] = "tests/zoo/blip.c";
+static const char flat[] = "tests/games/culprit.c";
+static const char heap[] = "tests/games/heap_culprit.cpp";
+
+/* The number of the line that has this comment. */
+static const char *marked(const char *source, const char *mark)
+{
+    const char *text = (const char *)read_file(in_repo(source)).data;
+    const char *at = strstr(text, format("/* %s */", mark));
+    cr_assert_not_null(at);
+    int line = 1;
+    for (; text < at; text++) line += *text == '\n';
+    return format("%d", line);
+}
+
+static struct outcome bisect(const char *good, const char *bad, const char *flags)
+{
+    assert_verdict(simctl("record --sim %s --ticks 800 -o a.simrec", good), "pass");
+    return simctl("bisect a.simrec --sim %s --sim %s %s", good, bad, flags);
+}
+
+static struct outcome assert_blamed(const char *compiler, const char *source, const char *flags,
+                                    const char *fault)
+{
+    struct outcome found =
+        bisect(build_game_with(compiler, source, flags),
+               build_game_with(compiler, source, format("%s -DFAULT=%s", flags, fault)), "");
+    assert_verdict(found, "diverged");
+    cr_assert_str_eq(member(found, "writes.0.line"), marked(source, fault), "%s %s %s: %s",
+                     compiler, flags, fault, found.out);
+    assert_contains(member(found, "writes.0.file"), strrchr(source, '/'));
+    return found;
+}
+
+Test(bisect_lines, blip_is_traced_to_its_line_in_either_order)
+{
+    const char *fixed = build_game(blip, "-DFIXED");
+    const char *faulty = build_game(blip, "");
+    struct outcome found = bisect(fixed, faulty, "");
+    assert_member(found, "tick", "777");
+    assert_member(found, "fields.0.path", "bases[2].shown_stock");
+    assert_member(found, "writes.0.line", marked(blip, "FAULT"));
+    assert_member(found, "writes.0.function", "tick");
+    assert_member(found, "writes.0.build", faulty);
+    assert_member(found, "writes.0.value", "0");
+    assert_member(found, "writes.1.build", fixed);
+    assert_member(found, "writes.1.value", "1554");
+    assert_contains(shell("simctl bisect - --sim %s --sim %s <a.simrec", faulty, fixed).out,
+                    format("blip.c:%s in tick\n  | if (game->tick == 777)", marked(blip, "FAULT")));
+    assert_verdict(simctl("bisect a.simrec --sim %s --sim %s", faulty, faulty), "pass");
+}
+
+Test(bisect_lines, replay_leads_to_a_bisect_of_one_build)
+{
+    assert_verdict(simctl("record --sim %s -o a.simrec", build_game(blip, "-DFIXED")), "pass");
+    const char *next = member(simctl("replay a.simrec --sim %s", build_game(blip, "")), "next");
+    struct outcome found = simctl("%s", next + strlen("simctl "));
+    assert_member(found, "writes.0.line", marked(blip, "FAULT"));
+    assert_verdict(simctl("bisect a.simrec --sim %s", build_game(blip, "-DFIXED")), "pass");
+}
+
+Test(bisect_lines, each_kind_of_store_is_blamed_on_the_games_line)
+{
+    static const char *const faults[] = {"IN_COPY", "IN_SETTER", "IN_HEADER",
+                                         "IN_BITS", "IN_LOOP",   "IN_THREAD",
+                                         "IN_INIT", "IN_TAIL",   "LACKS"};
+    static const char *const builds[][2] = {
+        {"gcc", "-O3"}, {"clang", "-O2"}, {"gcc", "-O0"}, {"gcc", "-O2"}, {"clang", "-O0"}};
+    for (size_t b = 0; b < soak_count(2, sizeof builds / sizeof *builds); b++) {
+        for (size_t f = 0; f < sizeof faults / sizeof *faults; f++) {
+            struct outcome found = assert_blamed(builds[b][0], flat, builds[b][1], faults[f]);
+            assert_member(found, "tick", strcmp(faults[f], "IN_INIT") == 0 ? "0" : "5");
+            cr_assert_null(strstr(found.out, "set_neighbour"), "%s", found.out);
+        }
+    }
+}
+
+Test(bisect_lines, another_layout_and_optimiser_change_nothing)
+{
+    struct outcome found =
+        bisect(build_game(flat, "-O0"), build_game(flat, "-O3 -DMOVED -DFAULT=IN_SETTER"), "");
+    assert_member(found, "writes.0.line", marked(flat, "IN_SETTER"));
+    assert_member(found, "writes.0.stack.0.function", "set_gold");
+}
+
+Test(bisect_lines, a_described_state_is_followed_on_the_heap)
+{
+    assert_member(assert_blamed("g++", heap, "-O2", "IN_FILL"), "writes.0.value", "0");
+    assert_member(assert_blamed("g++", heap, "-O2", "IN_MAP"), "writes.0.path", "stock.wood");
+    assert_member(assert_blamed("g++", heap, "-O2", "BEFORE_MOVE"), "writes.0.path", "units[1].hp");
+    assert_member(assert_blamed("g++", heap, "-O2", "IN_SPAWN"), "writes.0.value", "7");
+}
+
+Test(bisect_lines, a_computed_value_is_skipped_not_guessed)
+{
+    struct outcome found =
+        bisect(build_game(heap, "-O2"), build_game(heap, "-O2 -DFAULT=IN_COPY"), "");
+    assert_member(found, "fields.0.path", "twice");
+    assert_member(found, "writes", "[]");
+    assert_contains(member(found, "skipped.0.why"), "passes a copy");
+}
+
+Test(bisect_lines, gdb_stops_before_the_store_in_the_games_frame)
+{
+    const char *good = build_game(flat, "-O0");
+    const char *bad = build_game(flat, "-O0 -DFAULT=IN_COPY");
+    assert_verdict(simctl("record --sim %s --ticks 9 -o a.simrec", good), "pass");
+    const char *call = format("bisect a.simrec --sim %s --sim %s --gdb", good, bad);
+    struct outcome seen = shell("printf 'print game->cells[0]\\nquit\\n' | simctl %s", call);
+    cr_assert_eq(seen.status, 1);
+    cr_assert(strstr(seen.out, "$1 = 5"), "%s%s", seen.out, seen.err);
+    cr_assert_eq(shell("PATH=/nowhere %s %s", in_build("simctl"), call).status, 6);
+}
+
+#endif
