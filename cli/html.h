@@ -1,0 +1,17 @@
+/* One self-contained page, with no script, built in a buffer. Check `failed` once at the end. */
+#ifndef CLI_HTML_H
+#define CLI_HTML_H
+
+#include "base/buffer.h"
+#include "base/problem.h"
+
+/* Up to and including the heading. `style` is CSS on top of what every page has, which offers the
+ * colours --ink, --dim, --line, --panel, --good, --warn, --bad and --accent. */
+void html_begin(struct buffer *page, const char *title, const char *style);
+void html_end(struct buffer *page);
+
+/* As printf, but what %s puts in stays text, in an element or a quoted attribute. Markup is only
+ * ever the format's own. It knows %s, %%, and conversions of int, unsigned, double and %llu. */
+void html_put(struct buffer *page, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

@@ -1,0 +1,359 @@
+#include "cli/netsim.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/json_out.h"
+#include "netsim/udp.h"
+#include "run/expect.h"
+
+enum { FAILURES_SHOWN = 10, FAILURES_LISTED = 1000 };
+
+struct netsim {
+    struct netsim_call call;
+    const struct arguments *arguments;
+    struct report *report;
+    struct progress progress;
+    struct output page_file;
+    struct buffer page;
+    struct netsim_outcome outcome;
+    struct sweep sweep;
+};
+
+/* Makes the report's next command this call again, less the flags in `dropped`. */
+static void repeat_call(const struct netsim *netsim, const char *const *dropped)
+{
+    const struct buffer *list = &netsim->arguments->list;
+    struct report *report = netsim->report;
+    *report->next = '\0';
+    report_next(report, "simctl netsim");
+    for (size_t i = 0; i < BUFFER_COUNT(*list, struct argument); i++) {
+        const struct argument *given = BUFFER_ITEMS(*list, struct argument) + i;
+        bool is_kept = !given->flag || strcmp(given->flag->name, "--json") != 0;
+        for (size_t j = 0; given->flag && dropped[j]; j++)
+            is_kept &= strcmp(given->flag->name, dropped[j]) != 0;
+        if (is_kept && given->flag) report_next(report, "%s", given->flag->name);
+        if (is_kept && (!given->flag || given->flag->value)) report_next_word(report, given->value);
+    }
+}
+
+static void take_verdict(struct netsim *netsim, const struct netsim_def *def)
+{
+    struct report *report = netsim->report;
+    const struct netsim_outcome *outcome = &netsim->outcome;
+    static char side[16];
+    report->run = outcome->run;
+    if (outcome->run.result.problem.verdict == VERDICT_PASS) return;
+    cJSON *peers = cJSON_AddArrayToObject(report->members, "peers");
+    for (uint32_t seat = 0; seat < PEERS; seat++)
+        if (outcome->peers >> seat & 1) cJSON_AddItemToArray(peers, cJSON_CreateNumber(seat));
+    if (outcome->match > 0) json_put_number(report->members, "match", outcome->match);
+    snprintf(side, sizeof side, "peer %u", outcome->suspect);
+    report->sides[0] = "replay";
+    report->sides[1] = def->mode >= NETSIM_LISTEN ? "this peer" : side;
+    if (!*outcome->finding) return;
+    cJSON *finding = cJSON_CreateObject();
+    json_put_text(finding, "kind", outcome->finding);
+    json_put_text(finding, "subject", protocol_name(outcome->protocol));
+    cJSON_AddItemToArray(cJSON_AddArrayToObject(report->members, "findings"), finding);
+}
+
+static void say_listening(const simctl_net_address *address)
+{
+    fprintf(stderr, "listening on %s\n", udp_address_text(address).text);
+}
+
+static void suggest_next(const struct netsim *netsim, const struct netsim_def *def)
+{
+    static const char *const dropped[] = {"--html", NULL};
+    const struct netsim_outcome *outcome = &netsim->outcome;
+    struct report *report = netsim->report;
+    int code = verdict_exit_code(report_problem(report)->verdict);
+    if (code != 1 && code != 4) return;
+    if (!def->folder) {
+        repeat_call(netsim, dropped);
+        report_next(report, "-o peers");
+    } else if (*outcome->culprit_file) {
+        char path[PATH_MAX] = "";
+        text_append(path, sizeof path, "%s/%s", def->folder, outcome->culprit_file);
+        options_next(netsim->arguments,
+                     def->game->build_count > 1 ? "bisect"
+                     : code == 4                ? "replay"
+                                                : "check",
+                     path, report);
+    }
+}
+
+static void play_one(struct netsim *netsim)
+{
+    struct netsim_def *def = &netsim->call.def;
+    struct report *report = netsim->report;
+    struct problem *problem = report_problem(report);
+    const struct netsim_outcome *outcome = &netsim->outcome;
+    if (argument(netsim->arguments, "--random")) netsim_randomize(def, netsim->call.pinned);
+    if (!netsim_check(def, problem)) return;
+    def->listening = say_listening;
+    netsim_run(def, netsim->progress, &netsim->outcome);
+    take_verdict(netsim, def);
+    report_outcome(report, def, outcome);
+    suggest_next(netsim, def);
+    if (problem->verdict == VERDICT_PASS && outcome->states_checked > 0)
+        problem_set(problem, VERDICT_PASS,
+                    "%s in %s: all %" PRIu64 " confirmed states equal an offline replay",
+                    ticks_text(outcome->run.result.ticks, def->game->header.tick_rate).text,
+                    duration_text(outcome->run.seconds).text, outcome->states_checked);
+    else if (problem->verdict == VERDICT_PASS)
+        problem_set(problem, VERDICT_PASS, "%" PRIu64 " confirmed states equal the other peers'",
+                    outcome->felt[0].hashes_compared);
+    if (netsim->page_file.is_open) page_of_match(&netsim->page, report, def, outcome);
+}
+
+static void define_seed(const void *context, size_t index, struct netsim_def *def)
+{
+    const struct netsim_call *call = context;
+    *def = call->def;
+    def->seed += call->shard - 1 + index * call->shards;
+    netsim_randomize(def, call->pinned);
+}
+
+static void repeat_seed(const struct netsim *netsim, uint64_t seed)
+{
+    static const char *const dropped[] = {"--seeds", "--seed",   "--shard",
+                                          "--jobs",  "--random", NULL};
+    repeat_call(netsim, dropped);
+    report_next(netsim->report, "--random --seed %" PRIu64, seed);
+}
+
+/* Runs a batch's failed match again, for all that there is to say of it. */
+static void show_failure(struct netsim *netsim, struct netsim_def *def, struct problem failure)
+{
+    def->quiet = false;
+    netsim_run(def, netsim->progress, &netsim->outcome);
+    take_verdict(netsim, def);
+    if (report_problem(netsim->report)->verdict == VERDICT_PASS)
+        *report_problem(netsim->report) = failure;
+}
+
+static uint64_t list_failures(struct netsim *netsim, const struct digest *digests, size_t count,
+                              size_t *worst)
+{
+    static const int ranks[] = {[0] = 0, [5] = 1, [3] = 2, [2] = 3, [6] = 3, [1] = 4, [4] = 5};
+    struct report *report = netsim->report;
+    cJSON *failures = cJSON_AddArrayToObject(report->members, "failures");
+    uint64_t failed = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct problem *problem = &digests[i].problem;
+        uint64_t seed = netsim->call.def.seed + netsim->call.shard - 1 + i * netsim->call.shards;
+        if (ranks[verdict_exit_code(problem->verdict)] >
+            ranks[verdict_exit_code(digests[*worst].problem.verdict)])
+            *worst = i;
+        if (problem->verdict == VERDICT_PASS || ++failed > FAILURES_LISTED) continue;
+        cJSON *failure = cJSON_CreateObject();
+        repeat_seed(netsim, seed);
+        json_put_number(failure, "seed", seed);
+        json_put_text(failure, "verdict", verdict_name(problem->verdict));
+        json_put_text(failure, "message", problem->message);
+        json_put_text(failure, "command", report->next);
+        cJSON_AddItemToArray(failures, failure);
+        if (failed > FAILURES_SHOWN) continue;
+        report_line(report, STYLE_BAD, "seed %" PRIu64 ": %s", seed, problem->message);
+        report_line(report, STYLE_PLAIN, "  %s", report->next);
+    }
+    return failed;
+}
+
+static void play_seeds(struct netsim *netsim)
+{
+    const struct netsim_call *call = &netsim->call;
+    struct report *report = netsim->report;
+    struct problem *problem = report_problem(report);
+    struct batch_def batch = {(call->seeds - call->shard) / call->shards + 1, call->jobs, call,
+                              define_seed};
+    struct digest *digests =
+        netsim_check(&call->def, problem) ? batch_run(&batch, netsim->progress, problem) : NULL;
+    struct digest sum = {0};
+    uint64_t by_protocol[PROTOCOLS] = {0};
+    size_t worst = 0;
+    if (!digests) return;
+    for (size_t i = 0; i < batch.count; i++) {
+        sum.ticks += digests[i].ticks;
+        sum.states_checked += digests[i].states_checked;
+        sum.moves += digests[i].moves;
+        sum.messages += digests[i].messages;
+        by_protocol[digests[i].protocol]++;
+    }
+    uint64_t failed = list_failures(netsim, digests, batch.count, &worst);
+    json_put_text(report->members, "game", header_text(&call->game.header, TEXT_GAME));
+    json_put_number(report->members, "seed", call->def.seed);
+    json_put_number(report->members, "seeds", call->seeds);
+    json_put_number(report->members, "shard", call->shard);
+    json_put_number(report->members, "shards", call->shards);
+    json_put_number(report->members, "networks", batch.count);
+    json_put_number(report->members, "failed", failed);
+    json_put_number(report->members, "states_checked", sum.states_checked);
+    json_put_number(report->members, "joins_and_leaves", sum.moves);
+    json_put_number(report->members, "messages", sum.messages);
+    cJSON *protocols = cJSON_AddObjectToObject(report->members, "protocols");
+    for (uint32_t i = 0; i < PROTOCOLS; i++)
+        json_put_number(protocols, protocol_name(i), by_protocol[i]);
+    if (failed > 0) {
+        struct netsim_def def;
+        define_seed(call, worst, &def);
+        show_failure(netsim, &def, digests[worst].problem);
+        problem_prefix(problem, "%" PRIu64 " of %zu networks failed; with seed %" PRIu64 ", ",
+                       failed, batch.count, def.seed);
+        repeat_seed(netsim, def.seed);
+    } else {
+        problem_set(problem, VERDICT_PASS,
+                    "%zu random networks from seed %" PRIu64 ", with %" PRIu32
+                    " joins and leaves: all %" PRIu64 " confirmed states equal an offline replay",
+                    batch.count, call->def.seed, sum.moves, sum.states_checked);
+    }
+    report->run.result.ticks = sum.ticks;
+    batch_free(digests, batch.count);
+}
+
+static void repeat_cell(const struct netsim *netsim, const struct netsim_def *def)
+{
+    static const char *const dropped[] = {"--sweep",     "--html",          "--jobs",  "--protocol",
+                                          "--tick-cost", "--ticks",         "--delay", "--window",
+                                          "--sync",      "--snapshot-rate", "--track", NULL};
+    const simctl_net_def *net = &def->net;
+    struct report *report = netsim->report;
+    repeat_call(netsim, dropped);
+    report_next(report,
+                "--protocol %s --ticks %" PRIu64 " --latency %g --loss %g --tick-cost %.10g",
+                protocol_name(net->protocol), def->scenario->ticks,
+                def->network.base.values[LINK_LATENCY_MS],
+                def->network.base.values[LINK_LOSS_PERCENT], def->tick_cost_ms);
+    if (net->delay_ticks && net->protocol != SIMCTL_NET_SNAPSHOT)
+        report_next(report, "--delay %u",
+                    net->delay_ticks == SIMCTL_NET_NONE ? 0 : net->delay_ticks);
+    if (net->window_ticks && net->protocol != SIMCTL_NET_LOCKSTEP)
+        report_next(report, "--window %u",
+                    net->window_ticks == SIMCTL_NET_NONE ? 0 : net->window_ticks);
+    if (net->sync == SIMCTL_NET_LEADER && net->protocol == SIMCTL_NET_ROLLBACK)
+        report_next(report, "--sync leader");
+    if (net->protocol == SIMCTL_NET_SNAPSHOT)
+        report_next(report, "--snapshot-rate %g", netsim->call.snapshot_rate);
+}
+
+static void play_sweep(struct netsim *netsim)
+{
+    struct netsim_def def = netsim->call.def;
+    struct report *report = netsim->report;
+    struct problem *problem = report_problem(report);
+    struct sweep *sweep = &netsim->sweep;
+    struct problem unfit[PROTOCOLS] = {0};
+    uint32_t protocols = 0;
+    if (!netsim_check(&def, problem)) return;
+    for (uint32_t i = 0; i < PROTOCOLS; i++) {
+        def.net.protocol = i;
+        bool is_wanted =
+            !(netsim->call.pinned & PIN_PROTOCOL) || i == netsim->call.def.net.protocol;
+        if (is_wanted && netsim_check(&def, &unfit[i])) protocols |= 1u << i;
+    }
+    if (!sweep_run(sweep, &def, protocols, netsim->call.jobs, netsim->progress, problem)) return;
+    report_match(report, header_text(&def.game->header, TEXT_GAME), def.seed, def.players);
+    report_sweep(report, sweep);
+    if (sweep->has_failure) {
+        show_failure(netsim, &sweep->failure, sweep->failure_problem);
+        problem_prefix(problem, "under %s with %s, ", protocol_name(sweep->failure.net.protocol),
+                       network_text(&sweep->failure.network).text);
+        repeat_cell(netsim, &sweep->failure);
+    } else {
+        problem_set(problem, VERDICT_PASS,
+                    "%" PRIu64 " matches: all %" PRIu64 " confirmed states equal an offline replay",
+                    sweep->matches, sweep->states_checked);
+    }
+    report->run.result.ticks = sweep->ticks;
+    for (uint32_t i = 0; i < PROTOCOLS && def.game->has_snapshots; i++)
+        if (unfit[i].verdict != VERDICT_PASS)
+            result_skip(&report->run.result, protocol_name(i), unfit[i].message);
+    if (netsim->page_file.is_open) page_of_sweep(&netsim->page, report, &def, sweep);
+}
+
+static void write_page(struct netsim *netsim)
+{
+    struct sink sink = output_sink(&netsim->page_file);
+    struct result *result = &netsim->report->run.result;
+    struct problem trouble;
+    if ((!netsim->page.failed || FAIL_MEMORY(&trouble)) &&
+        sink.write(sink.context, netsim->page.data, netsim->page.size, &trouble) &&
+        output_commit(&netsim->page_file, false, &trouble))
+        json_put_text(netsim->report->members, "html", netsim->page_file.path);
+    else if (result->problem.verdict == VERDICT_PASS)
+        result->problem = trouble;
+    else
+        result_note(result, "%s", trouble.message);
+}
+
+static void play(struct netsim *netsim)
+{
+    struct netsim_call *call = &netsim->call;
+    struct result *result = &netsim->report->run.result;
+    bool falls_back = !call->game.has_snapshots && !(call->pinned & PIN_PROTOCOL);
+    if (falls_back) call->def.net.protocol = SIMCTL_NET_LOCKSTEP;
+    call->def.net.snapshot_ticks =
+        (uint32_t)fmax(1, round(call->game.header.tick_rate / call->snapshot_rate));
+    netsim->progress = progress_line_start(&netsim->report->progress);
+    if (call->seeds)
+        play_seeds(netsim);
+    else if (argument(netsim->arguments, "--sweep"))
+        play_sweep(netsim);
+    else
+        play_one(netsim);
+    if (falls_back)
+        result_skip(result, "rollback, snapshot and late joins",
+                    "they need the hooks `save` and `load`");
+    if (expect_next_tick(&call->scenario, 0) != UINT64_MAX)
+        result_skip(result, "the scenario's expectations",
+                    "a network moves inputs, joins and leaves to other ticks");
+    if (netsim->page.size > 0) write_page(netsim);
+}
+
+static void run_netsim(const struct arguments *arguments, struct report *report)
+{
+    struct problem *problem = report_problem(report);
+    const char *html = argument(arguments, "--html");
+    struct netsim *netsim = calloc(1, sizeof *netsim);
+    if (!netsim) {
+        problem_set(problem, VERDICT_ERROR, "out of memory");
+        return;
+    }
+    netsim->arguments = arguments;
+    netsim->report = report;
+    if (html && strcmp(html, "-") == 0)
+        problem_set(problem, VERDICT_USAGE, "--html needs a file's name");
+    else if (netsim_call_read(&netsim->call, arguments, problem) &&
+             (!html || output_open(&netsim->page_file, html, problem)) &&
+             netsim_game_probe(&netsim->call.game, &netsim->call.scenario, &report->run))
+        play(netsim);
+    output_close(&netsim->page_file);
+    buffer_free(&netsim->page);
+    netsim_call_free(&netsim->call);
+    free(netsim);
+}
+
+const struct command netsim_command = {
+    .name = "netsim",
+    .summary = "play a match between peers on a bad network",
+    .usage = "[SCENARIO] [FLAGS]",
+    .details =
+        "Plays a whole match over a modelled network, in virtual time, the same way for the same\n"
+        "seed. Every state that a peer confirms is held against an offline replay of the\n"
+        "confirmed inputs, and the match must move on once the network heals. It reports what\n"
+        "the players would feel. There are two unless the flags need more; with several --sim,\n"
+        "the seats take the builds in turn.",
+    .examples = "simctl netsim --sim derelict --players 4 --latency 150 --loss 5 --window 16\n"
+                "simctl netsim --sim build/game.so --network mobile --leave 1@600 --join 1@1200\n"
+                "simctl netsim --sim build/game.so --seeds 200 --ticks 600\n"
+                "simctl netsim --sim build/game.so --sweep --html sweep.html",
+    .most_operands = 1,
+    .flags = {netsim_flags, link_flags, builds_flags, match_flags},
+    .run = run_netsim,
+};

@@ -1,0 +1,57 @@
+/* Records that cross lossy packets once and in order. A stream is both directions of that. */
+#ifndef NET_STREAM_H
+#define NET_STREAM_H
+
+#include "net/wire.h"
+
+enum { STREAM_SPANS = 16, RECORD_KINDS = 16 };
+
+struct net_span {
+    uint64_t start, end;
+};
+
+/* Positions count bytes since the stream began. Zeroed is new. */
+struct net_stream {
+    struct buffer out; /* from out_start on */
+    uint64_t out_start, acked, sent;
+    uint64_t moved_ms; /* when `acked` last moved, or sending began again */
+    uint64_t extra_window;
+
+    struct buffer in; /* from in_start on, with holes past `received` */
+    uint64_t in_start, taken, received;
+    struct net_span early[STREAM_SPANS];
+    uint32_t early_count;
+};
+
+void net_stream_put(struct net_stream *stream, unsigned kind, const void *data, size_t size);
+
+static inline uint64_t net_stream_unacked(const struct net_stream *stream)
+{
+    return stream->out_start + stream->out.size - stream->acked;
+}
+
+/* Starts again from the first byte that is not acknowledged, if that has waited too long. */
+void net_stream_retry(struct net_stream *stream, uint64_t now_ms, uint64_t patience_ms);
+
+/* How many bytes are due to be sent. */
+uint64_t net_stream_due(const struct net_stream *stream);
+
+/* Adds a packet's share of at most `room` bytes: what is due, or with `all`, everything that the
+ * other side lacks. */
+void net_stream_write(struct net_stream *stream, struct buffer *packet, size_t room, bool all);
+
+/* Takes such a share. Returns false if it is malformed. */
+bool net_stream_read(struct net_stream *stream, struct cursor *packet, uint64_t now_ms);
+
+/* The next whole record, valid until the next read. Returns false if there is none yet. */
+bool net_stream_take(struct net_stream *stream, unsigned *kind, struct cursor *record);
+
+/* Bytes that have arrived and are not yet a whole record. */
+static inline uint64_t net_stream_backlog(const struct net_stream *stream)
+{
+    return stream->received - stream->taken;
+}
+
+void net_stream_free(struct net_stream *stream);
+
+#endif
