@@ -74,7 +74,8 @@ static bool read_recipe(const struct json_check *check, const cJSON *item,
 
 static bool read_game(const struct json_check *check, const cJSON *item, struct project_game *game)
 {
-    static const char *const keys[] = {"sim", "content", "sources", "cflags", "build", NULL};
+    static const char *const keys[] = {"sim",   "content",  "sources", "cflags",
+                                       "build", "bindings", NULL};
     game->name = text_clone(item->string);
     if (!game->name) return FAIL_MEMORY(check->problem);
     if (cJSON_IsString(item)) return read_sim(check, item, game);

@@ -233,7 +233,7 @@ Test(libretro_hooks, the_core_sets_the_pace_and_draws_nothing)
     cr_assert_eq(player.match.tick_rate, 50);
     cr_assert_str_eq(player.match.identity, "Toy Core (Test) 1.5");
     cr_assert_eq(toy_byte(&player, TOY_ELAPSED_MS), 60);
-    cr_assert_eq(toy_byte(&player, TOY_OUTPUTS), 0);
+    cr_assert_eq(toy_byte(&player, TOY_OUTPUTS), 1, "video is wanted, and audio is not");
     finish(&player);
 }
 
