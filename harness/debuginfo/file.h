@@ -27,4 +27,10 @@ struct debuginfo {
     struct catalog catalog;
 };
 
+/* A C++ symbol as it is written in source, on the heap; NULL for any other. */
+char *debuginfo_demangle(const char *symbol);
+
+/* Does nothing if `file` is NULL. */
+void frame_set_place(struct frame *frame, Dwarf_Die *unit, const char *file, uint64_t line);
+
 #endif

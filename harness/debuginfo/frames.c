@@ -65,7 +65,7 @@ static bool find_unit(const struct debuginfo *info, Dwarf_Addr address, Dwarf_Di
 }
 
 /* A path that is too long loses its start, which says the least. */
-static void set_place(struct frame *frame, Dwarf_Die *unit, const char *file, uint64_t line)
+void frame_set_place(struct frame *frame, Dwarf_Die *unit, const char *file, uint64_t line)
 {
     if (!file) return;
     Dwarf_Attribute attribute;
@@ -87,7 +87,7 @@ static void place_at_address(struct frame *frame, Dwarf_Die *unit, Dwarf_Addr ad
         Dwarf_Line *row = dwarf_getsrc_die(unit, address);
         int line = 0;
         if (!row || dwarf_lineno(row, &line) != 0 || dwarf_lineaddr(row, &address) != 0) return;
-        set_place(frame, unit, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
+        frame_set_place(frame, unit, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
         frame->line_is_near = back > 0;
     }
 }
@@ -99,11 +99,11 @@ static void place_at_call(struct frame *frame, Dwarf_Die *unit, Dwarf_Die *call)
     uint64_t line = 0;
     if (die_number(call, DW_AT_call_file, &file) && die_number(call, DW_AT_call_line, &line) &&
         dwarf_getsrcfiles(unit, &files, NULL) == 0)
-        set_place(frame, unit, dwarf_filesrc(files, file, NULL, NULL), line);
+        frame_set_place(frame, unit, dwarf_filesrc(files, file, NULL, NULL), line);
 }
 
 /* The C++ runtime is loaded only here, so that simctl neither needs it nor starts slower for it. */
-static char *demangle(const char *symbol)
+char *debuginfo_demangle(const char *symbol)
 {
     if (strncmp(symbol, "_Z", 2) != 0) return NULL;
     void *runtime = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
@@ -125,7 +125,7 @@ static void name_by_symbol(const struct debuginfo *info, struct frame *frame)
                                             &symbol, NULL, NULL, NULL);
     /* The nearest symbol before an address is no name for it. */
     if (!name || within >= symbol.st_size) return;
-    char *readable = demangle(name);
+    char *readable = debuginfo_demangle(name);
     text_copy(frame->function, sizeof frame->function, readable ? readable : name);
     free(readable);
 }

@@ -32,8 +32,19 @@ static void on_fail(const simctl_match *match, const char *message)
     fail(game, message ? message : "it gave no reason");
 }
 
+/* Inlined, so that the stack that is filled is the one that the hook will use. */
+__attribute__((always_inline)) static inline void enter(struct game *game, enum hook hook)
+{
+    const struct hook_guard *guard = game->guard;
+    watch_enter(game->watch, hook);
+    if (!guard) return;
+    guard->before(guard->context);
+    if (guard->fill_stack) guard->fill_stack(guard->context);
+}
+
 static bool leave(struct game *game)
 {
+    if (game->guard) game->guard->after(game->guard->context);
     watch_leave(game->watch);
     return !game->failed;
 }
@@ -95,7 +106,7 @@ bool game_open(struct game *game, const struct match_def *def)
                                  .fail = on_fail,
                                  .tick_rate = sim->tick_rate};
     game->watch->tick = 0;
-    watch_enter(game->watch, HOOK_OPEN);
+    enter(game, HOOK_OPEN);
     if (sim->open) sim->open(&game->match);
     game->is_open = !game->failed;
     double rate = game->match.tick_rate;
@@ -111,7 +122,7 @@ bool game_close(struct game *game)
 {
     if (!game->is_open) return !game->failed;
     game->is_open = false;
-    watch_enter(game->watch, HOOK_CLOSE);
+    enter(game, HOOK_CLOSE);
     if (game->module.def.close) game->module.def.close(&game->match);
     return leave(game);
 }
@@ -123,25 +134,30 @@ static size_t page_size(void)
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-static size_t mapping_size(const struct game *game)
+static size_t mapping_size(const struct game *game, size_t offset)
 {
-    return ((game->module.def.state_size + page_size() - 1) / page_size() + 2) * page_size();
+    size_t size = offset + game->module.def.state_size;
+    return ((size + page_size() - 1) / page_size() + 2) * page_size();
 }
 
 static void *map_state(const struct game *game)
 {
-    size_t size = mapping_size(game);
-    uint8_t *mapping = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uintptr_t wanted = game->guard ? game->guard->state_address : 0;
+    size_t offset = wanted % page_size();
+    size_t size = mapping_size(game, offset);
+    void *hint = wanted ? (void *)(wanted - offset - page_size()) : NULL;
+    uint8_t *mapping = mmap(hint, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED) return NULL;
     if (mprotect(mapping + page_size(), size - 2 * page_size(), PROT_READ | PROT_WRITE) == 0)
-        return mapping + page_size();
+        return mapping + page_size() + offset;
     munmap(mapping, size);
     return NULL;
 }
 
 static void unmap_state(const struct game *game, void *state)
 {
-    munmap((uint8_t *)state - page_size(), mapping_size(game));
+    size_t offset = (uintptr_t)state % page_size();
+    munmap((uint8_t *)state - offset - page_size(), mapping_size(game, offset));
 }
 
 void *game_new_state(struct game *game)
@@ -157,7 +173,7 @@ void *game_new_state(struct game *game)
         problem_set(problem_of(game), VERDICT_ERROR, "out of memory");
         return NULL;
     }
-    watch_enter(game->watch, HOOK_INIT);
+    enter(game, HOOK_INIT);
     if (sim->init) sim->init(&game->match, state);
     if (!leave(game)) {
         unmap_state(game, state);
@@ -170,7 +186,7 @@ void *game_new_state(struct game *game)
 bool game_free_state(struct game *game, void *state)
 {
     if (!state) return !game->failed;
-    watch_enter(game->watch, HOOK_RELEASE);
+    enter(game, HOOK_RELEASE);
     if (game->module.def.release) game->module.def.release(&game->match, state);
     game->live_states--;
     unmap_state(game, state);
@@ -180,14 +196,14 @@ bool game_free_state(struct game *game, void *state)
 bool game_tick(struct game *game, void *state, const simctl_input *inputs, uint64_t tick)
 {
     game->watch->tick = tick;
-    watch_enter(game->watch, HOOK_TICK);
+    enter(game, HOOK_TICK);
     game->module.def.tick(&game->match, state, inputs);
     return leave(game);
 }
 
 bool game_describe(struct game *game, const void *state, simctl_visitor *visitor)
 {
-    watch_enter(game->watch, HOOK_DESCRIBE);
+    enter(game, HOOK_DESCRIBE);
     game->module.def.describe(&game->match, state, visitor);
     return leave(game);
 }
@@ -200,7 +216,9 @@ bool game_save(struct game *game, const void *state, struct buffer *out)
     for (int attempt = 1; !game->failed; attempt++) {
         out->size = 0;
         if (!buffer_reserve(out, needed)) return FAIL_MEMORY(problem_of(game));
-        watch_enter(game->watch, HOOK_SAVE);
+        if (game->guard && game->guard->fill_stack)
+            memset(out->data, game->guard->save_fill, out->capacity);
+        enter(game, HOOK_SAVE);
         needed = game->module.def.save(&game->match, state, out->data, out->capacity);
         if (needed > MAX_STATE_SIZE) fail(game, "it needs more than the limit of 512 MiB");
         if (needed > out->capacity && attempt == ATTEMPTS)
@@ -215,14 +233,14 @@ bool game_save(struct game *game, const void *state, struct buffer *out)
 
 bool game_load_saved(struct game *game, void *state, const void *data, size_t size)
 {
-    watch_enter(game->watch, HOOK_LOAD);
+    enter(game, HOOK_LOAD);
     game->module.def.load(&game->match, state, data, size);
     return leave(game);
 }
 
 bool game_draw(struct game *game, const void *state, simctl_canvas *canvas)
 {
-    watch_enter(game->watch, HOOK_DRAW);
+    enter(game, HOOK_DRAW);
     game->module.def.draw(&game->match, state, canvas);
     return leave(game);
 }
@@ -230,7 +248,7 @@ bool game_draw(struct game *game, const void *state, simctl_canvas *canvas)
 size_t game_bot(struct game *game, const void *state, uint32_t player, uint64_t random, void *input)
 {
     if (game->failed) return 0;
-    watch_enter(game->watch, HOOK_BOT);
+    enter(game, HOOK_BOT);
     size_t size = game->module.def.bot(&game->match, state, player, random, input);
     if (size > game->module.def.input_size) fail(game, "it returned a size above `input_size`");
     return leave(game) ? size : 0;
@@ -239,7 +257,7 @@ size_t game_bot(struct game *game, const void *state, uint32_t player, uint64_t 
 bool game_accepts(struct game *game, const void *input, size_t size)
 {
     if (game->failed) return true;
-    watch_enter(game->watch, HOOK_ACCEPTS);
+    enter(game, HOOK_ACCEPTS);
     bool accepted = game->module.def.accepts(&game->match, input, size);
     return !leave(game) || accepted;
 }
@@ -248,7 +266,7 @@ bool game_invariant(struct game *game, const void *state, const char **broken)
 {
     *broken = NULL;
     if (!game->module.def.invariant) return true;
-    watch_enter(game->watch, HOOK_INVARIANT);
+    enter(game, HOOK_INVARIANT);
     *broken = game->module.def.invariant(&game->match, state);
     return leave(game);
 }

@@ -9,12 +9,25 @@
 #include "run/module.h"
 #include "state/flat.h"
 
+/* Lets an audit control what surrounds each call of a hook. */
+struct hook_guard {
+    void *context;
+    void (*before)(void *context);
+    void (*after)(void *context);
+    /* Called from the very frame that calls the hook, just before it. It may be NULL, and then the
+     * buffer that `save` gets is not filled either. */
+    void (*fill_stack)(void *context);
+    uint8_t save_fill;
+    uintptr_t state_address; /* where the next state should lie: a multiple of 64 */
+};
+
 struct game {
     simctl_match match; /* first, so that `fail` can find the rest */
     struct module module;
     struct header build; /* this build and its match, as a recording of it would say */
     struct flat flat;    /* of the struct with nothing ignored, where its layout is known */
     struct watch *watch;
+    const struct hook_guard *guard; /* NULL, unless it is set after game_load */
     volatile bool failed;
     bool is_open;
     uint32_t live_states;

@@ -1,0 +1,148 @@
+/* The system's generators as a game sees them in a trial. A number depends only on the moment at
+ * which it is drawn, so no rollback can tell; and never on a seed, since libraries differ. */
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/random.h"
+#include "hunt/check_probes.h"
+
+#define CALLER __builtin_return_address(0)
+
+enum { DEVICE_SIZE = 4 << 20, DEVICE_PATH_SIZE = 32 };
+
+static struct {
+    int (*open)(const char *path, int flags, ...);
+    FILE *(*fopen)(const char *path, const char *mode);
+} real;
+
+static uint64_t draw(enum impure function, const void *caller)
+{
+    unsigned answer = impure_ask(function, caller);
+    struct moment *moment = impure_moment();
+    uint64_t stream = random_stream(answer, moment->tick * HOOK_COUNT + moment->hook);
+    return random_stream(stream, moment->random_draws++);
+}
+
+static void draw_bytes(enum impure function, const void *caller, uint8_t *out, size_t size)
+{
+    uint64_t state = draw(function, caller);
+    for (size_t i = 0; i < size; i++) out[i] = (uint8_t)random_next(&state);
+}
+
+static int wrap_rand(void)
+{
+    return (int)(draw(IMPURE_RAND, CALLER) >> 33);
+}
+
+static long wrap_random(void)
+{
+    return (long)(draw(IMPURE_RANDOM, CALLER) >> 33);
+}
+
+static double wrap_drand48(void)
+{
+    return (double)(draw(IMPURE_DRAND48, CALLER) >> 16) * 0x1p-48;
+}
+
+static long wrap_lrand48(void)
+{
+    return (long)(draw(IMPURE_LRAND48, CALLER) >> 33);
+}
+
+static long wrap_mrand48(void)
+{
+    return (int32_t)draw(IMPURE_MRAND48, CALLER);
+}
+
+static uint32_t wrap_arc4random(void)
+{
+    return (uint32_t)draw(IMPURE_ARC4RANDOM, CALLER);
+}
+
+static uint32_t wrap_arc4random_uniform(uint32_t bound)
+{
+    return bound ? (uint32_t)(draw(IMPURE_ARC4RANDOM, CALLER) % bound) : 0;
+}
+
+static void wrap_arc4random_buf(void *out, size_t size)
+{
+    draw_bytes(IMPURE_ARC4RANDOM, CALLER, out, size);
+}
+
+static ssize_t wrap_getrandom(void *out, size_t size)
+{
+    draw_bytes(IMPURE_GETRANDOM, CALLER, out, size);
+    return (ssize_t)size;
+}
+
+static int wrap_getentropy(void *out, size_t size)
+{
+    draw_bytes(IMPURE_GETENTROPY, CALLER, out, size);
+    return 0;
+}
+
+static unsigned wrap_random_device(void)
+{
+    return (unsigned)draw(IMPURE_RANDOM_DEVICE, CALLER);
+}
+
+/* The device becomes a file of one byte repeated, so it does not matter how far it has been read.
+ */
+static const char *stand_in_path(const char *path, const void *caller)
+{
+    static char paths[OTHER_ANSWERS + 1][DEVICE_PATH_SIZE];
+    static const uint8_t bytes[OTHER_ANSWERS + 1] = {0x2d, 0xc6, 0x7b, 0x90};
+    if (!path || (strcmp(path, "/dev/urandom") != 0 && strcmp(path, "/dev/random") != 0))
+        return path;
+    unsigned answer = impure_ask(IMPURE_URANDOM, caller);
+    if (answer == ANSWER_REAL) return path;
+    if (*paths[answer]) return paths[answer];
+    uint8_t page[4096];
+    memset(page, bytes[answer], sizeof page);
+    int file = memfd_create("urandom", MFD_CLOEXEC);
+    for (size_t size = 0; size < DEVICE_SIZE; size += sizeof page)
+        if (write(file, page, sizeof page) < 0) return path;
+    snprintf(paths[answer], DEVICE_PATH_SIZE, "/proc/self/fd/%d", file);
+    return paths[answer];
+}
+
+static int wrap_open(const char *path, int flags, ...)
+{
+    va_list arguments;
+    va_start(arguments, flags);
+    bool has_mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;
+    mode_t mode = has_mode ? va_arg(arguments, mode_t) : 0;
+    va_end(arguments);
+    return real.open(stand_in_path(path, CALLER), flags, mode);
+}
+
+static FILE *wrap_fopen(const char *path, const char *mode)
+{
+    return real.fopen(stand_in_path(path, CALLER), mode);
+}
+
+bool random_bind(void)
+{
+    static const struct binding bindings[] = {
+        BINDING(open, real),
+        BINDING(fopen, real),
+        REPLACEMENT("open64", wrap_open),
+        REPLACEMENT("fopen64", wrap_fopen),
+        REPLACEMENT("rand", wrap_rand),
+        REPLACEMENT("random", wrap_random),
+        REPLACEMENT("drand48", wrap_drand48),
+        REPLACEMENT("lrand48", wrap_lrand48),
+        REPLACEMENT("mrand48", wrap_mrand48),
+        REPLACEMENT("arc4random", wrap_arc4random),
+        REPLACEMENT("arc4random_uniform", wrap_arc4random_uniform),
+        REPLACEMENT("arc4random_buf", wrap_arc4random_buf),
+        REPLACEMENT("getrandom", wrap_getrandom),
+        REPLACEMENT("getentropy", wrap_getentropy),
+        REPLACEMENT("_ZNSt13random_device9_M_getvalEv", wrap_random_device)};
+    return bindings_install(bindings, sizeof bindings / sizeof *bindings);
+}

@@ -1,0 +1,46 @@
+/* The plain run: the game as it runs anywhere else. It makes the inputs that every trial gets. */
+#ifndef HUNT_CHECK_REEL_H
+#define HUNT_CHECK_REEL_H
+
+#include "hunt/check.h"
+#include "run/instance.h"
+
+/* What the plain run learnt. */
+struct match_facts {
+    uint64_t first_tick, last_tick; /* of the states that it reached */
+    uint32_t players, input_size;
+    size_t keyframe_size; /* of the state to start from, if first_tick is not 0 */
+    enum state_form form;
+    bool is_singleton, has_snapshots, copies_state;
+    bool has_save, has_draw, has_queries; /* the last: bot, invariant or accepts */
+    bool uses_cxx;
+};
+
+/* Zeroed is empty. */
+struct reel {
+    struct match_facts facts;
+    const uint8_t *data; /* starts with the keyframe */
+    size_t size;
+    size_t *offsets; /* of each tick's record */
+};
+
+/* Returns whether there is a match to check. The run has the verdict either way. */
+bool reel_make(struct reel *reel, const struct check_def *def, struct run *run);
+void reel_free(struct reel *reel);
+
+/* The hash of a state in the plain run. */
+uint64_t reel_hash(const struct reel *reel, uint64_t tick);
+
+/* Room for one tick's inputs, which the game may even write to. */
+struct reel_reader {
+    simctl_input *inputs;
+    uint8_t *bytes;
+    size_t stride;
+};
+
+/* It needs closing on failure too. */
+bool reel_reader_open(struct reel_reader *reader, const struct reel *reel);
+const simctl_input *reel_read(struct reel_reader *reader, const struct reel *reel, uint64_t tick);
+void reel_reader_close(struct reel_reader *reader);
+
+#endif
