@@ -152,6 +152,19 @@ void booth_close(struct booth *booth)
     booth->easel = NULL;
 }
 
+bool same_lenses(const struct request *first, const struct request *second)
+{
+    bool same = first->lens_count == second->lens_count;
+    for (uint32_t i = 0; same && i < first->lens_count; i++) {
+        const struct lens *a = &first->lenses[i];
+        const struct lens *b = &second->lenses[i];
+        same = a->seat == b->seat && a->width == b->width && a->height == b->height &&
+               a->pixel_scale == b->pixel_scale && a->zoom == b->zoom && a->pan.x == b->pan.x &&
+               a->pan.y == b->pan.y;
+    }
+    return same;
+}
+
 void picture_free(struct picture *picture)
 {
     for (size_t i = 0; i < MAX_LENSES; i++) buffer_free(&picture->lists[i]);

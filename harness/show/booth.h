@@ -88,6 +88,8 @@ void booth_dismiss(struct booth *booth, double patience_s);
 
 void booth_close(struct booth *booth);
 
+bool same_lenses(const struct request *first, const struct request *second);
+
 void picture_free(struct picture *picture);
 
 /* Supervises a child from a loop that does its waiting elsewhere. `looked_s` starts as 0. */

@@ -133,17 +133,8 @@ bool reel_has_arrived(const struct reel *reel)
 static bool shows_target(const struct reel *reel)
 {
     const struct request *shown = &reel->picture.request;
-    const struct request *wanted = &reel->wanted;
-    bool same = reel_has_arrived(reel) && shown->wants_state >= wanted->wants_state &&
-                shown->lens_count == wanted->lens_count;
-    for (uint32_t i = 0; same && i < wanted->lens_count; i++) {
-        const struct lens *a = &shown->lenses[i];
-        const struct lens *b = &wanted->lenses[i];
-        same = a->seat == b->seat && a->width == b->width && a->height == b->height &&
-               a->pixel_scale == b->pixel_scale && a->zoom == b->zoom && a->pan.x == b->pan.x &&
-               a->pan.y == b->pan.y;
-    }
-    return same;
+    return reel_has_arrived(reel) && shown->wants_state >= reel->wanted.wants_state &&
+           same_lenses(shown, &reel->wanted);
 }
 
 bool reel_is_settled(const struct reel *reel)

@@ -53,20 +53,20 @@ static void draw_marine(const struct scene *scene, const struct marine *marine, 
         if (is_down)
             limb(scene, &pose, POINT(-0.1f, 0.1f * side), POINT(-0.72f, 0.2f * side), 0.18f,
                  0x39445aff);
-        shell(scene, &pose, POINT(stride * side, 0.13f * side), POINT(0.18f, 0.09f), 0x1c222eff);
+        ellipse(scene, &pose, POINT(stride * side, 0.13f * side), POINT(0.18f, 0.09f), 0x1c222eff);
     }
     limb(scene, &pose, POINT(-0.38f, 0), POINT(-0.1f, 0), 0.44f, INK);
     limb(scene, &pose, POINT(-0.35f, 0), POINT(-0.1f, 0), 0.38f, 0x5a6780ff);
     if (!is_down) draw_gun(scene, &pose, marine);
     limb(scene, &pose, POINT(0.02f, -0.27f), POINT(0.42f, 0.06f), 0.12f, shade(color, 0.7f));
     limb(scene, &pose, POINT(0.02f, 0.28f), POINT(0.26f, 0.13f), 0.12f, shade(color, 0.7f));
-    shell(scene, &pose, POINT(-0.02f, 0), POINT(0.23f, 0.41f), INK);
-    shell(scene, &pose, POINT(-0.02f, 0), POINT(0.19f, 0.37f), shade(color, 0.72f));
-    shell(scene, &pose, POINT(-0.01f, -0.26f), POINT(0.15f, 0.11f), color);
-    shell(scene, &pose, POINT(-0.01f, 0.26f), POINT(0.15f, 0.11f), color);
-    shell(scene, &pose, POINT(0.02f, 0), POINT(0.2f, 0.19f), INK);
-    shell(scene, &pose, POINT(0.02f, 0), POINT(0.17f, 0.16f), shade(color, 1.25f));
-    shell(scene, &pose, POINT(0.12f, 0), POINT(0.07f, 0.12f), is_down ? INK : 0xeaffffff);
+    ellipse(scene, &pose, POINT(-0.02f, 0), POINT(0.23f, 0.41f), INK);
+    ellipse(scene, &pose, POINT(-0.02f, 0), POINT(0.19f, 0.37f), shade(color, 0.72f));
+    ellipse(scene, &pose, POINT(-0.01f, -0.26f), POINT(0.15f, 0.11f), color);
+    ellipse(scene, &pose, POINT(-0.01f, 0.26f), POINT(0.15f, 0.11f), color);
+    ellipse(scene, &pose, POINT(0.02f, 0), POINT(0.2f, 0.19f), INK);
+    ellipse(scene, &pose, POINT(0.02f, 0), POINT(0.17f, 0.16f), shade(color, 1.25f));
+    ellipse(scene, &pose, POINT(0.12f, 0), POINT(0.07f, 0.12f), is_down ? INK : 0xeaffffff);
 }
 
 static void draw_scientist(const struct scene *scene, const struct scientist *scientist)
@@ -76,12 +76,12 @@ static void draw_scientist(const struct scene *scene, const struct scientist *sc
     float stride = 0.15f * stride_of(scene, body, 3);
     if (!in_view(scene, pose.at, 2)) return;
     draw_shadow(scene, pose.at, 0.7f);
-    shell(scene, &pose, POINT(0.08f + stride, -0.27f), POINT(0.09f, 0.07f), 0xe0b08cff);
-    shell(scene, &pose, POINT(0.08f - stride, 0.27f), POINT(0.09f, 0.07f), 0xe0b08cff);
-    shell(scene, &pose, POINT(-0.04f, 0), POINT(0.22f, 0.34f), INK);
-    shell(scene, &pose, POINT(-0.04f, 0), POINT(0.19f, 0.31f), SCIENTIST_COLOR);
-    shell(scene, &pose, POINT(0.04f, 0), POINT(0.15f, 0.13f), 0xe0b08cff);
-    shell(scene, &pose, POINT(-0.01f, 0), POINT(0.14f, 0.14f), 0x6a4028ff);
+    ellipse(scene, &pose, POINT(0.08f + stride, -0.27f), POINT(0.09f, 0.07f), 0xe0b08cff);
+    ellipse(scene, &pose, POINT(0.08f - stride, 0.27f), POINT(0.09f, 0.07f), 0xe0b08cff);
+    ellipse(scene, &pose, POINT(-0.04f, 0), POINT(0.22f, 0.34f), INK);
+    ellipse(scene, &pose, POINT(-0.04f, 0), POINT(0.19f, 0.31f), SCIENTIST_COLOR);
+    ellipse(scene, &pose, POINT(0.04f, 0), POINT(0.15f, 0.13f), 0xe0b08cff);
+    ellipse(scene, &pose, POINT(-0.01f, 0), POINT(0.14f, 0.14f), 0x6a4028ff);
 }
 
 static void draw_legs(const struct scene *scene, const struct pose *pose, float stride,
@@ -109,15 +109,15 @@ static void draw_beast(const struct scene *scene, const struct creature *beast,
     limb(scene, &pose, POINT(-0.4f, 0), POINT(-0.76f, 0.1f * stride), 0.13f, 0x7c1a2aff);
     limb(scene, &pose, POINT(-0.74f, 0.1f * stride), POINT(-1, -0.06f * stride), 0.06f, 0xe8c8a8ff);
     draw_legs(scene, &pose, stride, 0x7c1a2aff);
-    shell(scene, &pose, POINT(-0.08f, 0), POINT(0.48f, 0.34f), INK);
+    ellipse(scene, &pose, POINT(-0.08f, 0), POINT(0.48f, 0.34f), INK);
     for (int plate = 0; plate < 3; plate++) {
         float x = -0.3f + 0.19f * (float)plate;
         float girth = 0.22f + 0.04f * (float)plate;
-        shell(scene, &pose, POINT(x - 0.03f, 0), POINT(0.21f, girth + 0.01f), 0x4a0c1aff);
-        shell(scene, &pose, POINT(x, 0), POINT(0.19f, girth), 0xc22f3cff);
-        shell(scene, &pose, POINT(x - 0.04f, 0), POINT(0.1f, 0.05f), 0xff8f78ff);
+        ellipse(scene, &pose, POINT(x - 0.03f, 0), POINT(0.21f, girth + 0.01f), 0x4a0c1aff);
+        ellipse(scene, &pose, POINT(x, 0), POINT(0.19f, girth), 0xc22f3cff);
+        ellipse(scene, &pose, POINT(x - 0.04f, 0), POINT(0.1f, 0.05f), 0xff8f78ff);
     }
-    shell(scene, &pose, POINT(0.34f, 0), POINT(0.2f, 0.2f), 0x621020ff);
+    ellipse(scene, &pose, POINT(0.34f, 0), POINT(0.2f, 0.2f), 0x621020ff);
     for (int i = -1; i <= 1; i += 2) {
         float side = (float)i;
         const simctl_point fang[] = {pose_point(&pose, 0.4f, 0.2f * side),
@@ -133,10 +133,10 @@ static void draw_creep(const struct scene *scene, const struct body *body)
     const struct pose pose = walking_pose(body, 0.52f);
     halo(scene, pose.at, 0.6f, 0x90ff3038);
     draw_legs(scene, &pose, stride_of(scene, body, 6), 0x4c7420ff);
-    shell(scene, &pose, POINT(-0.1f, 0), POINT(0.44f, 0.36f), INK);
-    shell(scene, &pose, POINT(-0.1f, 0), POINT(0.37f, 0.29f), 0x86c82eff);
-    shell(scene, &pose, POINT(-0.16f, 0), POINT(0.18f, 0.13f), 0xe2ff8aff);
-    shell(scene, &pose, POINT(0.32f, 0), POINT(0.17f, 0.17f), 0x3c5c18ff);
+    ellipse(scene, &pose, POINT(-0.1f, 0), POINT(0.44f, 0.36f), INK);
+    ellipse(scene, &pose, POINT(-0.1f, 0), POINT(0.37f, 0.29f), 0x86c82eff);
+    ellipse(scene, &pose, POINT(-0.16f, 0), POINT(0.18f, 0.13f), 0xe2ff8aff);
+    ellipse(scene, &pose, POINT(0.32f, 0), POINT(0.17f, 0.17f), 0x3c5c18ff);
 }
 
 static bool is_walking(const struct scientist *scientist)

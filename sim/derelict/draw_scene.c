@@ -1,6 +1,6 @@
 #include "draw_scene.h"
 
-enum { SHELL_CORNERS = 14, ARC_STEPS = 40 };
+enum { ELLIPSE_CORNERS = 14, ARC_STEPS = 40 };
 
 float wave(float turns)
 {
@@ -108,13 +108,13 @@ void limb(const struct scene *scene, const struct pose *pose, simctl_point from,
            width * pose->size, color);
 }
 
-void shell(const struct scene *scene, const struct pose *pose, simctl_point middle,
-           simctl_point radii, uint32_t color)
+void ellipse(const struct scene *scene, const struct pose *pose, simctl_point middle,
+             simctl_point radii, uint32_t color)
 {
-    simctl_point corners[SHELL_CORNERS];
-    for (int i = 0; i < SHELL_CORNERS; i++) {
-        simctl_point way = heading((float)i / SHELL_CORNERS);
+    simctl_point corners[ELLIPSE_CORNERS];
+    for (int i = 0; i < ELLIPSE_CORNERS; i++) {
+        simctl_point way = heading((float)i / ELLIPSE_CORNERS);
         corners[i] = pose_point(pose, middle.x + way.x * radii.x, middle.y + way.y * radii.y);
     }
-    scene->canvas->polygon(scene->canvas, corners, SHELL_CORNERS, 0, color);
+    scene->canvas->polygon(scene->canvas, corners, ELLIPSE_CORNERS, 0, color);
 }

@@ -84,11 +84,11 @@ void stroke(const struct scene *scene, simctl_point from, simctl_point to, float
 void arc(const struct scene *scene, simctl_point at, float radius, float width, float share,
          uint32_t color);
 
-/* These take the pose's own units. A shell is an ellipse. */
+/* These take the pose's own units. */
 void limb(const struct scene *scene, const struct pose *pose, simctl_point from, simctl_point to,
           float width, uint32_t color);
-void shell(const struct scene *scene, const struct pose *pose, simctl_point middle,
-           simctl_point radii, uint32_t color);
+void ellipse(const struct scene *scene, const struct pose *pose, simctl_point middle,
+             simctl_point radii, uint32_t color);
 
 /* The layers, from back to front. Light falls on those before it. */
 void draw_deck(const struct scene *scene);

@@ -225,7 +225,7 @@ Test(libretro_hooks, each_control_reaches_the_core)
     finish(&player);
 }
 
-Test(libretro_hooks, the_core_sets_the_pace_and_draws_nothing)
+Test(libretro_hooks, the_core_sets_the_pace_and_makes_no_sound)
 {
     struct player player;
     start(&player, toy_core(""), "game.toy");

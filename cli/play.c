@@ -1,0 +1,31 @@
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/window_commands.h"
+
+static const struct flag flags[] = {
+    {"--output", "FILE", "where the recording goes; also -o (default: GAME-DATE-TIME.simrec)",
+     false},
+    {"--seat", "N", "the seat to play in, or the first of them (default 0)", false},
+    {"--local", "N", "how many play here, on a split screen with a gamepad each", false},
+    {"--from", "FILE", "take over from this recording", false},
+    {"--tick", "N", "with --from: after this tick (default: its last)", false},
+    {0}};
+
+const struct command play_command = {
+    .name = "play",
+    .summary = "play a game in a window, and record it",
+    .usage = "[SCENARIO] [FLAGS]\n"
+             "--from FILE [--tick N] [FLAGS]",
+    .details =
+        "Play with keyboard, mouse or gamepad, with bots in the other seats. The match lasts "
+        "until\n"
+        "the window is closed, or for --ticks. F1 lists the controls, which come from the names\n"
+        "of the input's fields and from \"bindings\" in simctl.json. F2 marks a bug.",
+    .examples = "simctl play --sim derelict\n"
+                "simctl play --sim derelict --local 2 -o couch.simrec\n"
+                "simctl play --from match.simrec --tick 3400",
+    .operand = "a scenario",
+    .most_operands = 1,
+    .flags = {flags, window_flags, match_flags, game_flags},
+    .run = run_play,
+};
