@@ -20,7 +20,7 @@ struct panel {
 };
 
 #define FOR_EACH_PAIR(a, b, count) \
-    for (uint32_t a = 0, b = 1; (b) < (count); (a) = ((a) + 1) % (b), (b) += (a) == 0)
+    for (uint32_t(a) = 0, (b) = 1; (b) < (count); (a) = ((a) + 1) % (b), (b) += (a) == 0)
 
 /* Once every side has its header. A failure is the comparison's verdict. */
 bool panel_open(struct panel *panel);

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "shrink/forge.h"
 
 SUITE(compare_recordings);
@@ -229,6 +231,8 @@ Test(compare_recordings, memory_does_not_grow_with_length)
     const char *sim = build_game("tests/zoo/blip.c", "");
     simctl("record --sim %s --ticks 10000 --lean -o short.simrec", sim);
     simctl("record --sim %s --ticks 1000000 --lean -o long.simrec", sim);
+    /* ASan would keep all that is freed. */
+    setenv("ASAN_OPTIONS", "abort_on_error=1:quarantine_size_mb=0", true);
     long short_kb = simctl("compare short.simrec short.simrec").peak_memory_kb;
     struct outcome outcome = simctl("compare long.simrec - <long.simrec");
     assert_member(outcome, "ticks", "1000000");

@@ -26,7 +26,7 @@
 #define YARD 2000
 #endif
 #ifndef DECOY
-#define DECOY
+#define DECOY return
 #endif
 
 enum tool { TOOL_NONE, TOOL_TONGS, TOOL_TORCH };

@@ -40,11 +40,6 @@ static void expect_same_failure(const char *flags, const char *fault, const char
     assert_member(replay, "message", member(shrunk, "failure.message"));
 }
 
-Test(shrink, a_crash)
-{
-    expect_same_failure("", CRASH, "crashed");
-}
-
 Test(shrink, an_exit)
 {
     expect_same_failure("", "exit(0)", "crashed");
@@ -53,11 +48,6 @@ Test(shrink, an_exit)
 Test(shrink, a_call_of_fail)
 {
     expect_same_failure("", "match->fail(match, \"too hot\")", "crashed");
-}
-
-Test(shrink, an_invariant_whose_words_hold_a_number)
-{
-    expect_same_failure("", CHILL, "invariant");
 }
 
 Test(shrink, a_game_with_no_snapshots)
@@ -89,7 +79,7 @@ Test(shrink, it_resumes_from_snapshots)
     cr_assert_gt(atoi(member(shrink_forge("", CHILL, "small.simrec"), "trials_resumed")), 10);
 }
 
-Test(shrink, another_failure_is_not_taken_for_it)
+Test(shrink, a_crash_an_invariant_and_a_field_are_each_told_from_another)
 {
     /* Each decoy takes one tick, and so would be the smaller. */
     expect_same_failure("'-DDECOY=" CRASH "'", CRASH, "crashed");
