@@ -87,12 +87,14 @@ static void load(const simctl_match *match, void *state, const void *buffer, siz
         match->fail(match, "the core refused a save state");
 }
 
-/* A real pad cannot do this, and games that never expected it misbehave. */
+/* A real pad cannot do this, and games that never expected it misbehave. Nor has it turbo
+ * buttons, which a core pulses by a counter that its save states may lack. */
 static bool accepts(const simctl_match *match, const void *input, size_t size)
 {
     (void)match;
     const struct libretro_pad *pad = input;
-    return size == sizeof *pad && !(pad->up && pad->down) && !(pad->left && pad->right);
+    return size == sizeof *pad && !(pad->up && pad->down) && !(pad->left && pad->right) &&
+           !frontend_pad_has_turbo(pad);
 }
 
 static void draw(const simctl_match *match, const void *state, simctl_canvas *canvas)

@@ -75,6 +75,14 @@ static bool answer_question(unsigned command, void *data)
     }
 }
 
+static void note_turbo_buttons(struct console *console, const struct retro_input_descriptor *input)
+{
+    for (; input->description; input++)
+        if (input->device == RETRO_DEVICE_JOYPAD && input->id <= RETRO_DEVICE_ID_JOYPAD_R3 &&
+            strcasestr(input->description, "turbo"))
+            console->turbo_buttons |= 1U << input->id;
+}
+
 static bool take_statement(unsigned command, void *data)
 {
     struct console *console = &current->console;
@@ -99,6 +107,7 @@ static bool take_statement(unsigned command, void *data)
         while (ports[console->ports].types) console->ports++;
         return true;
     }
+    case RETRO_ENVIRONMENT_SET_INPUT_DESCRIPTORS: note_turbo_buttons(console, data); return true;
     case RETRO_ENVIRONMENT_SET_HW_RENDER: console->wants_gpu = true; return false;
     /* These concern only what is shown. */
     case RETRO_ENVIRONMENT_SET_PIXEL_FORMAT:
@@ -107,8 +116,7 @@ static bool take_statement(unsigned command, void *data)
     case RETRO_ENVIRONMENT_SET_GEOMETRY:
     case RETRO_ENVIRONMENT_SET_SYSTEM_AV_INFO:
     case RETRO_ENVIRONMENT_SET_ROTATION:
-    case RETRO_ENVIRONMENT_SET_MESSAGE:
-    case RETRO_ENVIRONMENT_SET_INPUT_DESCRIPTORS: return true;
+    case RETRO_ENVIRONMENT_SET_MESSAGE: return true;
     default: return false;
     }
 }
@@ -139,6 +147,11 @@ static unsigned button_mask(const struct libretro_pad *pad)
     for (unsigned id = 0; id < sizeof pressed / sizeof *pressed; id++)
         if (pressed[id]) mask |= 1U << id;
     return mask;
+}
+
+bool frontend_pad_has_turbo(const struct libretro_pad *pad)
+{
+    return (button_mask(pad) & current->console.turbo_buttons) != 0;
 }
 
 static bool is_pressed(const struct libretro_pad *pad, unsigned id)

@@ -26,6 +26,7 @@ struct console {
     struct retro_frame_time_callback frame_time;
     uint64_t snapshot_quirks;
     unsigned ports;
+    unsigned turbo_buttons; /* a mask of the buttons that it calls turbo */
     bool needs_no_content, wants_gpu, has_quit;
     char complaint[200]; /* the last error that it logged */
 };
@@ -45,6 +46,9 @@ struct frontend {
 /* The process's one frontend: NULL until it is adopted, and then never freed. */
 struct frontend *frontend_current(void);
 void frontend_adopt(struct frontend *frontend);
+
+/* Does a pad hold one of the core's turbo buttons? */
+bool frontend_pad_has_turbo(const struct libretro_pad *pad);
 
 /* Hands the callbacks to a library that was just opened, and initialises it. */
 void frontend_connect(const struct core_library *library);
