@@ -123,8 +123,9 @@ static bool place_at_store(struct audit *audit, struct finding *finding,
         namer_close(namer);
     }
     store_log_free(log);
-    bool found = site.frame_count > 0 && site.frames[site.own].line > 0 &&
-                 frame_is_games(&site.frames[site.own], audit->result->run.game.module);
+    bool found =
+        site.frame_count > 0 && site.frames[site.own].line > 0 &&
+        (audit->plan.stage->sim.kind == SIM_BUILTIN || frame_is_games(&site.frames[site.own], ""));
     if (found) finding->place = site.frames[site.own];
     return found;
 }

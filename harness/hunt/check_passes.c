@@ -87,13 +87,9 @@ static void add_histories(struct audit *audit)
     if (facts->has_snapshots) add_loads(audit, length);
 }
 
-static void add_hooks(struct audit *audit)
+static void add_drawing(struct audit *audit)
 {
-    const struct match_facts *facts = &audit->plan.reel.facts;
-    if (facts->has_queries)
-        add_simple(audit, "queries", "when `bot`, `invariant` and `accepts` run between ticks",
-                   KIND_PRESENTATION, (struct conditions){.queries = true});
-    if (facts->has_draw) {
+    if (audit->plan.reel.facts.has_draw) {
         add_simple(audit, "draw", "when `draw` runs between ticks", KIND_PRESENTATION,
                    (struct conditions){.draws = true});
         add(audit, (struct pass){"draw-seated",
@@ -104,6 +100,14 @@ static void add_hooks(struct audit *audit)
     } else {
         skip(audit, "drawing between ticks", "it needs the `draw` hook");
     }
+}
+
+static void add_hooks(struct audit *audit)
+{
+    const struct match_facts *facts = &audit->plan.reel.facts;
+    if (facts->has_queries)
+        add_simple(audit, "queries", "when `bot`, `invariant` and `accepts` run between ticks",
+                   KIND_PRESENTATION, (struct conditions){.queries = true});
     if (facts->has_save)
         add_simple(audit, "save", "when `save` runs between ticks", KIND_SAVE_MUTATES,
                    (struct conditions){.saves = true});
@@ -178,6 +182,7 @@ static void add_surroundings(struct audit *audit)
 void passes_list(struct audit *audit)
 {
     static const char *const reordered = "when the game's threads run in another order";
+    add_drawing(audit);
     add_histories(audit);
     if (audit->baseline.outcome.threads > 0) {
         add_simple(audit, "threads-jittered", reordered, KIND_RACE,

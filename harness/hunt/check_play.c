@@ -162,16 +162,14 @@ bool actor_free_instance(struct actor *actor, struct instance *instance)
     return game_free_state(&actor->game, state);
 }
 
-/* Each seat's view in turn, and then an onlooker's. */
+/* Without a local player, an onlooker's view and each seat's take turns. */
 static bool draw(struct actor *actor, const struct instance *instance, uint64_t tick)
 {
     struct blank_canvas blank;
-    if (actor->conditions->has_seat)
-        return game_draw(&actor->game, instance->state,
-                         blank_canvas_begin(&blank, actor->conditions->seat, tick));
-    int32_t seat = (int32_t)(tick % actor->game.build.players);
-    return game_draw(&actor->game, instance->state, blank_canvas_begin(&blank, seat, tick)) &&
-           game_draw(&actor->game, instance->state, blank_canvas_begin(&blank, -1, tick));
+    int32_t seat = actor->conditions->has_seat
+                       ? actor->conditions->seat
+                       : (int32_t)(tick % (actor->game.build.players + 1)) - 1;
+    return game_draw(&actor->game, instance->state, blank_canvas_begin(&blank, seat, tick));
 }
 
 static bool query(struct actor *actor, const struct instance *instance, uint64_t tick)
@@ -329,12 +327,11 @@ void trial_play(void *context, struct watch *watch)
                               (def->is_baseline ? play_baseline(&actor) : route_play(&actor));
     if (def->questions.names_site) impure_name_site(def->outcome);
     if (def->questions.fp_call) fp_name_change(def->outcome);
-    if (!is_whole) {
-        /* A core leaves its save folder behind unless it is closed. */
-        enum sim_kind kind = def->plan->stage->sim.kind;
-        if (kind == SIM_CORE || kind == SIM_INSTALLED_CORE) game_close(&actor.game);
-        return;
-    }
-    if (actor_free_instance(&actor, &actor.instance) && game_close(&actor.game))
+    /* A core leaves its save folder behind unless it is closed. It is unloaded then, and all that
+     * its variables held would look leaked. */
+    enum sim_kind kind = def->plan->stage->sim.kind;
+    if (kind == SIM_CORE || kind == SIM_INSTALLED_CORE)
+        game_close(&actor.game);
+    else if (is_whole && actor_free_instance(&actor, &actor.instance) && game_close(&actor.game))
         leaks_count(def->outcome, def->questions.names_leaks);
 }
