@@ -10,6 +10,7 @@
 #include "base/version.h"
 #include "cli/commands.h"
 #include "cli/json_out.h"
+#include "run/sanitizer.h"
 
 static const struct command *const known[] = {
     &record_command, &replay_command,  &info_command,   &dump_command,   &convert_command,
@@ -108,11 +109,15 @@ int main(int count, char **words)
     /* A closed pipe or a size limit is then an error that can be reported. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    char **arguments = words;
+    sanitizer_start(arguments);
     words += count > 0;
     report.json = has_word(words, "--json");
     report.out = stdout;
     report.members = cJSON_CreateObject();
     dispatch(words, &report);
+    /* A module that no --sim named has only now been met. What came by pipe cannot come again. */
+    if (!has_word(words, "-")) sanitizer_restart(arguments);
 
     progress_line_clear(&report.progress);
     report_print_notes(&report.run.result);

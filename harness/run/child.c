@@ -12,6 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "run/sanitizer.h"
+
 #define POLL_S 0.02
 #define GRACE_S 0.5 /* for a hung child to say where it is */
 #define SET_UP_FACTOR 5
@@ -64,6 +66,7 @@ static _Noreturn void be_child(const struct child_def *def, struct watch *watch,
     /* What the game printed just before a crash must not die with it. */
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
     death_arm(watch);
+    sanitizer_arm(watch);
     def->work(def->context, watch);
     fflush(stdout);
     watch->finished = true;

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "run/builtin.h"
 #include "run/project.h"
+#include "run/sanitizer.h"
 
 static const char core_prefix[] = "libretro:";
 
@@ -58,7 +59,8 @@ static bool parse_direct(struct sim_ref *ref, const char *sim, const struct proj
     if (core_name(sim)) return set_ref(ref, SIM_CORE, core_name(sim));
     if (builtin_named(sim)) return set_ref(ref, SIM_BUILTIN, sim);
     bool exists = stat(sim, &status) == 0;
-    if (exists && S_ISREG(status.st_mode)) return set_ref(ref, SIM_MODULE, sim);
+    if (exists && S_ISREG(status.st_mode))
+        return sanitizer_admits(sim, problem) && set_ref(ref, SIM_MODULE, sim);
     if (!is_path(sim)) return no_such_game(sim, project, problem);
     return FAIL(problem, VERDICT_UNUSABLE, "cannot open the module %s: %s", sim,
                 exists ? "it is not a file" : strerror(errno));

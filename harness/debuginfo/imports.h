@@ -1,0 +1,13 @@
+/* What a module needs from the process that loads it. */
+#ifndef DEBUGINFO_IMPORTS_H
+#define DEBUGINFO_IMPORTS_H
+
+#include <stdbool.h>
+
+typedef void import_visit(void *context, const char *name, bool is_library);
+
+/* Visits the libraries that it names, and the symbols that it must find. A file that is not ELF has
+ * none. */
+void imports_each(const char *path, import_visit *visit, void *context);
+
+#endif

@@ -1,0 +1,23 @@
+/* Chooses the cell that the search goes on from: first a group, so that a field with a million
+ * values cannot drown out one with eight, and then one of its cells. One worker's. */
+#ifndef EXPLORE_CHOICE_H
+#define EXPLORE_CHOICE_H
+
+#include "explore/archive.h"
+
+/* Zeroed is empty. */
+struct choice {
+    uint32_t cells_listed;
+    uint32_t group_count; /* that were weighed */
+    uint32_t picks_until_weighing;
+    struct buffer members[MOST_GROUPS]; /* the numbers of each group's cells, oldest first */
+    double weights_up_to[MOST_GROUPS];
+};
+
+/* `in_use` says which groups to choose among. Returns NULL if they have no cells. */
+struct cell *choice_pick(struct choice *choice, struct archive *archive, const bool *in_use,
+                         uint64_t *random);
+
+void choice_free(struct choice *choice);
+
+#endif

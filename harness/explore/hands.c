@@ -1,0 +1,313 @@
+#include "explore/hands.h"
+
+#include <string.h>
+
+#include "explore/rows.h"
+#include "run/input_roll.h"
+
+enum { TRIES = 48, NOBODY = MAX_PLAYERS };
+
+bool hands_open(struct hands *hands, struct walker *walker)
+{
+    const struct post *post = walker->post;
+    *hands = (struct hands){.walker = walker,
+                            .match = post->match,
+                            .archive = post->archive,
+                            .random = &post->desk->random};
+    for (uint32_t node = 0; node < post->archive->node_count; node++)
+        if (post->archive->nodes[node].from_corpus)
+            buffer_append(&hands->corpus, &node, sizeof node);
+    return !hands->corpus.failed && tweaker_open(&hands->tweaker, post->match, hands->random) &&
+           seats_init(&hands->seats, post->match) && seats_init(&hands->model, post->match) &&
+           seats_init(&hands->attempt, post->match);
+}
+
+void hands_free(struct hands *hands)
+{
+    tweaker_free(&hands->tweaker);
+    seats_free(&hands->seats);
+    seats_free(&hands->model);
+    seats_free(&hands->attempt);
+    buffer_free(&hands->corpus);
+}
+
+static uint32_t below(const struct hands *hands, uint64_t bound)
+{
+    return (uint32_t)random_below(hands->random, bound);
+}
+
+static bool one_in(const struct hands *hands, uint32_t count)
+{
+    return count > 0 && below(hands, count) == 0;
+}
+
+/* From 1 to 2^bits, with each power of two as likely as the next. */
+static uint32_t any_length(const struct hands *hands, uint32_t bits)
+{
+    uint32_t scale = below(hands, bits + 1);
+    return 1 + below(hands, 1u << scale);
+}
+
+static bool is_accepted(const struct hands *hands, const void *input, uint32_t size)
+{
+    struct game *game = &hands->walker->game;
+    bool says_nothing = hands->match->variable_input && size == 0;
+    return !game->module.def.accepts || says_nothing || game_accepts(game, input, size);
+}
+
+static uint8_t *attempt_of(const struct hands *hands)
+{
+    return seats_slot(&hands->attempt, 0);
+}
+
+/* Gives the seat the attempt, if the game accepts that. */
+static bool offer(struct hands *hands, uint32_t seat, uint32_t size)
+{
+    if (!is_accepted(hands, attempt_of(hands), size)) return false;
+    seats_resize(&hands->seats, seat, size);
+    memcpy(seats_slot(&hands->seats, seat), attempt_of(hands), size);
+    return true;
+}
+
+static uint32_t copy_to_attempt(const struct hands *hands, const simctl_input *input)
+{
+    memcpy(attempt_of(hands), input->data, input->size);
+    return input->size;
+}
+
+static bool rest(struct hands *hands, uint32_t seat)
+{
+    const struct header *match = hands->match;
+    if (match->variable_input) return offer(hands, seat, 0);
+    memset(attempt_of(hands), 0, match->input_size);
+    input_rest(&match->input_layout, attempt_of(hands));
+    return offer(hands, seat, match->input_size);
+}
+
+/* An input that once led to something new. */
+static const simctl_input *proven_input(struct hands *hands, uint32_t seat)
+{
+    const struct archive *archive = hands->archive;
+    uint32_t count = archive->node_count;
+    uint32_t node =
+        one_in(hands, 2) ? below(hands, count) : count - 1 - (any_length(hands, 8) - 1) % count;
+    if (node == ROOT_NODE) return &hands->seats.inputs[seat];
+    row_read(archive->tape + archive->nodes[node].last_row, &hands->model, hands->match->players);
+    for (uint32_t i = 0, first = one_in(hands, 4) ? below(hands, NOBODY) : seat;
+         i < hands->match->players; i++) {
+        const simctl_input *input = &hands->model.inputs[(first + i) % hands->match->players];
+        if (!input->absent && input->size > 0) return input;
+    }
+    return &hands->seats.inputs[seat];
+}
+
+static uint32_t make_attempt(struct hands *hands, uint32_t seat)
+{
+    uint32_t percent = below(hands, 100);
+    const simctl_input *model = &hands->seats.inputs[seat];
+    if (percent >= 75 || (percent >= 45 && (model->absent || model->size == 0)))
+        model = proven_input(hands, seat);
+    if (percent < 45 || model->absent || model->size == 0)
+        return tweak_anew(&hands->tweaker, attempt_of(hands));
+    uint32_t size = copy_to_attempt(hands, model);
+    if (percent >= 88) return size;
+    do size = tweak_a_little(&hands->tweaker, attempt_of(hands), size);
+    while (one_in(hands, 4));
+    return size;
+}
+
+/* A seat for which nothing is accepted stays as it was. */
+static void move(struct hands *hands, uint32_t seat)
+{
+    if (one_in(hands, 10) && rest(hands, seat)) return;
+    for (uint32_t i = 0; i < TRIES; i++)
+        if (offer(hands, seat, make_attempt(hands, seat))) return;
+}
+
+static void join(struct hands *hands, uint32_t seat)
+{
+    if (!rest(hands, seat)) move(hands, seat);
+}
+
+static void choose_splice(struct hands *hands, uint32_t from)
+{
+    const struct archive *archive = hands->archive;
+    size_t corpus_count = BUFFER_COUNT(hands->corpus, uint32_t);
+    uint32_t number = one_in(hands, 3) ? from : below(hands, archive->node_count);
+    if (corpus_count > 0 && !one_in(hands, 3))
+        number = BUFFER_ITEMS(hands->corpus, uint32_t)[below(hands, corpus_count)];
+    const struct node *node = &archive->nodes[number];
+    if (number == ROOT_NODE) hands->style = PLAY_MASH;
+    struct cursor rows = {archive->tape + node->offset, node->size, false};
+    uint32_t ticks = node->depth - archive->nodes[node->parent].depth;
+    for (uint32_t skip = one_in(hands, 2) ? below(hands, ticks) : 0; skip > 0; skip--)
+        row_skip(&rows, hands->match);
+    hands->splice_row = hands->splice_start = rows.at;
+    hands->splice_end = rows.at + rows.left;
+}
+
+static void take_seats(struct hands *hands, uint32_t from)
+{
+    const struct archive *archive = hands->archive;
+    uint32_t players = hands->match->players;
+    if (from != ROOT_NODE)
+        row_read(archive->tape + archive->nodes[from].last_row, &hands->seats, players);
+    bool fills_seats = hands->churn == 0 && hands->style != PLAY_IDLE && one_in(hands, 2);
+    for (uint32_t seat = 0; seat < players; seat++) {
+        hands->wait_ticks[seat] = 0;
+        if (from == ROOT_NODE) seats_vacate(&hands->seats, seat);
+        bool sits = from == ROOT_NODE ? hands->churn == 0 || one_in(hands, 3)
+                                      : fills_seats || seat == hands->soloist;
+        bool is_idle =
+            hands->style == PLAY_IDLE || (hands->soloist != NOBODY && seat != hands->soloist);
+        if (hands->seats.inputs[seat].absent ? sits : is_idle) join(hands, seat);
+    }
+}
+
+uint32_t hands_begin(struct hands *hands, enum style_of_play style, uint32_t node)
+{
+    const struct node *nodes = hands->archive->nodes;
+    bool has_bot = hands->walker->game.module.def.bot != NULL;
+    bool is_long = style == PLAY_MARATHON || style == PLAY_STUDY;
+    hands->ticks = 0;
+    hands->style = !is_long ? style : has_bot && one_in(hands, 2) ? PLAY_BOT : PLAY_MASH;
+    if (style == PLAY_UNSEEN) {
+        hands->splice_row = hands->archive->tape + nodes[node].offset;
+        return nodes[node].depth - nodes[nodes[node].parent].depth;
+    }
+    if (style == PLAY_NUDGE) {
+        hands->splice_row = hands->archive->tape + nodes[node].last_row;
+        return 4 * any_length(hands, 4);
+    }
+    hands->churn = style == PLAY_IDLE || !one_in(hands, 4) ? 0
+                   : style == PLAY_TAP                     ? 1
+                                                           : any_length(hands, 7);
+    hands->soloist = NOBODY;
+    if (style <= PLAY_HOLD && hands->churn == 0 && !one_in(hands, 3))
+        hands->soloist = one_in(hands, 2) ? 0 : below(hands, hands->match->players);
+    hands->jostle = one_in(hands, 2) ? 0 : 16 * any_length(hands, 4);
+    hands->period = one_in(hands, 2) ? 0 : 1 + any_length(hands, 3);
+    take_seats(hands, node);
+    if (style == PLAY_SPLICE) choose_splice(hands, node);
+    switch (style) {
+    case PLAY_TAP: return any_length(hands, 2);
+    case PLAY_MASH:
+    case PLAY_HOLD: return 4 * any_length(hands, 5);
+    case PLAY_SPLICE: return 2 * any_length(hands, 7);
+    case PLAY_BOT: return 16 * any_length(hands, 5);
+    default: return LONGEST_TRIP;
+    }
+}
+
+static void mash(struct hands *hands, uint32_t seat)
+{
+    if (hands->wait_ticks[seat] == 0) {
+        hands->wait_ticks[seat] = any_length(hands, 5);
+        move(hands, seat);
+    } else if (hands->match->variable_input && one_in(hands, 2)) {
+        rest(hands, seat);
+    }
+    hands->wait_ticks[seat]--;
+}
+
+/* What is held is kept in the model row, for after it has been let go. */
+static void hold(struct hands *hands, uint32_t seat)
+{
+    if (hands->period > 0 && hands->ticks % hands->period == hands->period - 1)
+        rest(hands, seat);
+    else if (!hands->model.inputs[seat].absent)
+        offer(hands, seat, copy_to_attempt(hands, &hands->model.inputs[seat]));
+}
+
+static void take_hold(struct hands *hands)
+{
+    uint32_t players = hands->match->players;
+    for (uint32_t seat = 0; seat < players; seat++) {
+        bool acts = hands->soloist == NOBODY || hands->soloist == seat;
+        if (acts && !hands->seats.inputs[seat].absent && !one_in(hands, 3)) move(hands, seat);
+    }
+    for (uint32_t seat = 0; seat < players; seat++) {
+        const simctl_input *input = &hands->seats.inputs[seat];
+        seats_resize(&hands->model, seat, input->size);
+        memcpy(seats_slot(&hands->model, seat), input->data, input->size);
+        if (input->absent) seats_vacate(&hands->model, seat);
+    }
+}
+
+static void ask_bot(struct hands *hands, uint32_t seat)
+{
+    const struct header *match = hands->match;
+    if (hands->wait_ticks[seat] > 0 || one_in(hands, hands->jostle)) {
+        mash(hands, seat);
+        return;
+    }
+    memset(attempt_of(hands), 0, match->input_size);
+    size_t size = game_bot(&hands->walker->game, hands->walker->instance.state, seat,
+                           random_next(hands->random), attempt_of(hands));
+    offer(hands, seat, match->variable_input ? (uint32_t)size : match->input_size);
+}
+
+/* Returns whether the game accepted all of the row. */
+static bool splice(struct hands *hands)
+{
+    bool accepted = true;
+    hands->splice_row = row_read(hands->splice_row, &hands->model, hands->match->players);
+    for (uint32_t seat = 0; seat < hands->match->players; seat++) {
+        if (hands->model.inputs[seat].absent)
+            seats_vacate(&hands->seats, seat);
+        else if (!offer(hands, seat, copy_to_attempt(hands, &hands->model.inputs[seat])))
+            accepted = false;
+    }
+    return accepted;
+}
+
+static void nudge(struct hands *hands)
+{
+    uint32_t seat = one_in(hands, 2) ? 0 : below(hands, hands->match->players);
+    row_read(hands->splice_row, &hands->seats, hands->match->players);
+    if (hands->seats.inputs[seat].absent) return;
+    uint32_t size = copy_to_attempt(hands, &hands->seats.inputs[seat]);
+    if (one_in(hands, 4))
+        size = tweak_a_little(&hands->tweaker, attempt_of(hands), size);
+    else
+        tweak_one_byte(&hands->tweaker, attempt_of(hands), size);
+    offer(hands, seat, size);
+}
+
+static void play_seats(struct hands *hands)
+{
+    uint32_t players = hands->match->players;
+    if (hands->style == PLAY_HOLD && hands->ticks == 0) take_hold(hands);
+    for (uint32_t seat = 0; seat < players; seat++) {
+        if (hands->seats.inputs[seat].absent) continue;
+        if (hands->soloist != NOBODY && seat != hands->soloist) continue;
+        if (hands->style == PLAY_TAP) move(hands, seat);
+        if (hands->style == PLAY_MASH) mash(hands, seat);
+        if (hands->style == PLAY_HOLD) hold(hands, seat);
+        if (hands->style == PLAY_BOT) ask_bot(hands, seat);
+    }
+    if (!one_in(hands, hands->churn)) return;
+    /* Some bugs need two to come or go in the same tick. */
+    do {
+        uint32_t seat = below(hands, players);
+        if (hands->seats.inputs[seat].absent)
+            join(hands, seat);
+        else
+            seats_vacate(&hands->seats, seat);
+    } while (one_in(hands, 4));
+}
+
+const simctl_input *hands_next(struct hands *hands)
+{
+    if (hands->style == PLAY_UNSEEN) return splice(hands) ? hands->seats.inputs : NULL;
+    if (hands->style == PLAY_SPLICE) {
+        if (hands->splice_row == hands->splice_end) hands->splice_row = hands->splice_start;
+        splice(hands);
+    } else if (hands->style == PLAY_NUDGE) {
+        nudge(hands);
+    } else {
+        play_seats(hands);
+    }
+    hands->ticks++;
+    return hands->seats.inputs;
+}

@@ -1,0 +1,40 @@
+/* Plays all the seats for one trip, in a given style. It gives only inputs that the game accepts.
+ * Child only; check game->failed after each call. */
+#ifndef EXPLORE_HANDS_H
+#define EXPLORE_HANDS_H
+
+#include "base/limits.h"
+#include "explore/tweak.h"
+#include "explore/walker.h"
+
+struct hands {
+    struct walker *walker;
+    const struct header *match;
+    const struct archive *archive;
+    uint64_t *random;
+    struct tweaker tweaker;
+    struct seats seats;          /* what they give */
+    struct seats model, attempt; /* a row from the archive; an input that is being tried */
+    struct buffer corpus;        /* the nodes that came from recordings */
+
+    enum style_of_play style;
+    uint32_t ticks;   /* played in this trip */
+    uint32_t soloist; /* the only seat that acts, or MAX_PLAYERS */
+    uint32_t churn;   /* someone joins or leaves once in so many ticks; 0 for never */
+    uint32_t jostle;  /* the bot is overruled once in so many ticks; 0 for never */
+    uint32_t period;  /* a held input is let go once in so many ticks; 0 for never */
+    uint32_t wait_ticks[MAX_PLAYERS];
+    const uint8_t *splice_start, *splice_end, *splice_row;
+};
+
+/* It needs freeing on failure too. */
+bool hands_open(struct hands *hands, struct walker *walker);
+void hands_free(struct hands *hands);
+
+/* Returns how many ticks the trip should last. For PLAY_UNSEEN, `node` is the one to play. */
+uint32_t hands_begin(struct hands *hands, enum style_of_play style, uint32_t node);
+
+/* Returns NULL where an unseen node has an input that the game does not accept. */
+const simctl_input *hands_next(struct hands *hands);
+
+#endif

@@ -1,0 +1,250 @@
+#include "explore/novelty.h"
+
+#include <string.h>
+
+#include "base/bytes.h"
+#include "explore/coverage.h"
+
+enum { STRETCH_SIZE = 256, BUSY_BLUR = 4, WORN_VISITS = 100 };
+
+static const struct slot *slots_of(const struct novelty *novelty)
+{
+    return BUFFER_ITEMS(novelty->sight.slots, struct slot);
+}
+
+static size_t slot_count(const struct novelty *novelty)
+{
+    return BUFFER_COUNT(novelty->sight.slots, struct slot);
+}
+
+static bool look(struct novelty *novelty, const struct imager *imager)
+{
+    if (!sight_look(&novelty->sight, imager) || !plan_extend(&novelty->plan, &novelty->sight))
+        return false;
+    size_t gain = novelty->plan.masks[PACE_STUDY].size - novelty->previous.size;
+    if (gain == 0) return true;
+    novelty->plan_is_stale = true;
+    return buffer_append_zeros(&novelty->previous, gain) &&
+           buffer_append_zeros(&novelty->initial, gain);
+}
+
+static void copy_sight(const struct novelty *novelty, struct buffer *copy)
+{
+    if (copy->size > 0) memcpy(copy->data, novelty->sight.bytes, copy->size);
+}
+
+bool novelty_revise(struct novelty *novelty)
+{
+    novelty->plan_age_ticks = 0;
+    novelty->plan_is_stale = false;
+    novelty->knows_mode = false;
+    return plan_revise(&novelty->plan, novelty->archive, &novelty->sight);
+}
+
+bool novelty_open(struct novelty *novelty, struct archive *archive, const struct imager *imager)
+{
+    memset(novelty, 0, sizeof *novelty);
+    novelty->archive = archive;
+    if (!sight_open(&novelty->sight, imager) || !look(novelty, imager)) return false;
+    copy_sight(novelty, &novelty->initial);
+    return novelty_revise(novelty);
+}
+
+bool novelty_begin(struct novelty *novelty, const struct imager *imager)
+{
+    if (!look(novelty, imager)) return false;
+    copy_sight(novelty, &novelty->previous);
+    novelty->knows_mode = false;
+    /* Revising costs by the slot. It is done now and then anyway, for what other workers learn. */
+    uint64_t patience_ticks =
+        novelty->plan_is_stale ? slot_count(novelty) : 1024 + 4 * slot_count(novelty);
+    return novelty->plan_age_ticks < patience_ticks || novelty_revise(novelty);
+}
+
+/* Returns the slot after the last that touches the word. */
+static uint32_t list_word(struct novelty *novelty, size_t offset, uint32_t first,
+                          uint64_t differing)
+{
+    const struct slot *slots = slots_of(novelty);
+    uint32_t i = BUFFER_ITEMS(novelty->plan.first_slots, uint32_t)[offset / SIGHT_WORD];
+    for (i = i < first ? first : i;
+         i < slot_count(novelty) && slots[i].offset < offset + SIGHT_WORD; i++) {
+        if (slots[i].offset >= offset && differing >> 8 * (slots[i].offset - offset) == 0) break;
+        struct change change = {i, slot_read(&slots[i], novelty->previous.data),
+                                slot_read(&slots[i], novelty->sight.bytes)};
+        if (change.before.bits != change.after.bits)
+            buffer_append(&novelty->changes, &change, sizeof change);
+    }
+    return i;
+}
+
+static void list_changes(struct novelty *novelty, enum pace pace)
+{
+    const uint8_t *now = novelty->sight.bytes;
+    const uint8_t *previous = novelty->previous.data;
+    const uint8_t *mask = novelty->plan.masks[pace].data;
+    size_t size = novelty->previous.size;
+    uint32_t next_slot = 0;
+    novelty->changes.size = 0;
+    for (size_t start = 0; start < size; start += STRETCH_SIZE) {
+        size_t end = start + STRETCH_SIZE < size ? start + STRETCH_SIZE : size;
+        if (memcmp(now + start, previous + start, end - start) == 0) continue;
+        for (size_t at = start; at < end; at += SIGHT_WORD) {
+            uint64_t differing =
+                (load_u64(now + at) ^ load_u64(previous + at)) & load_u64(mask + at);
+            if (differing) next_slot = list_word(novelty, at, next_slot, differing);
+        }
+    }
+}
+
+bool novelty_look(struct novelty *novelty, const struct imager *imager, uint32_t tick,
+                  enum pace pace)
+{
+    if (!look(novelty, imager)) return false;
+    novelty->tick = tick;
+    novelty->plan_age_ticks++;
+    list_changes(novelty, pace);
+    const struct change *changes = BUFFER_ITEMS(novelty->changes, struct change);
+    for (size_t i = 0; i < BUFFER_COUNT(novelty->changes, struct change); i++) {
+        const struct change *change = &changes[i];
+        const struct slot *slot = &slots_of(novelty)[change->slot];
+        struct watched *watched = plan_watched(&novelty->plan, change->slot);
+        memcpy(novelty->previous.data + slot->offset, novelty->sight.bytes + slot->offset,
+               slot->size);
+        if (!watched->trait)
+            plan_wake(&novelty->plan, novelty->archive, &novelty->sight, change->slot);
+        /* What is not looked at on every tick would seem to jump. */
+        if (!watched->trait || (watched->is_busy && pace != PACE_STUDY)) continue;
+        if (trait_learn(watched->trait, change->before, change->after, tick))
+            novelty->plan_is_stale = true;
+    }
+    return !novelty->changes.failed;
+}
+
+static void consider(struct novelty *novelty, uint64_t key, uint32_t group)
+{
+    if (group == NO_GROUP) return;
+    const struct archive *archive = novelty->archive;
+    key = key_of(key, group);
+    struct cell *cell = table_find(&archive->cells, key);
+    novelty->cells_met++;
+    if (cell) {
+        novelty->worn_cells_met += cell->visits >= WORN_VISITS;
+        if (cell->visits < MOST_VISITS) cell->visits++;
+        if (novelty->tick >= archive->nodes[cell->node].depth / 4 * 3 || novelty->plan.is_busy)
+            return;
+    }
+    if (novelty->news_count < MOST_NEWS)
+        novelty->news[novelty->news_count++] = (struct news){key, group};
+}
+
+/* Stands for "this slot has this value". Sums of these stand for combinations. */
+static uint64_t fact(const struct novelty *novelty, uint32_t index)
+{
+    const struct slot *slot = &slots_of(novelty)[index];
+    const struct watched *watched = plan_watched(&novelty->plan, index);
+    struct reading value = slot_read(slot, novelty->sight.bytes);
+    return key_of(watched->is_busy ? slot->family : slot->key,
+                  trait_class(watched->trait, value, watched->is_busy ? BUSY_BLUR : 0));
+}
+
+/* Slots that are as they began add nothing, so old sums hold when a slot joins the list. */
+static uint64_t facts(const struct novelty *novelty, const uint32_t *list, uint32_t count)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct slot *slot = &slots_of(novelty)[list[i]];
+        if (slot_read(slot, novelty->sight.bytes).bits !=
+            slot_read(slot, novelty->initial.data).bits)
+            sum += fact(novelty, list[i]);
+    }
+    return sum;
+}
+
+static uint64_t mode_of(struct novelty *novelty)
+{
+    if (!novelty->knows_mode)
+        novelty->mode = facts(novelty, novelty->plan.modes, novelty->plan.mode_count);
+    novelty->knows_mode = true;
+    return novelty->mode;
+}
+
+static void judge_combinations(struct novelty *novelty, const struct watched *watched)
+{
+    const struct plan *plan = &novelty->plan;
+    for (uint32_t i = 0; i < watched->link_count; i++) {
+        uint32_t number = BUFFER_ITEMS(plan->links, uint32_t)[watched->first_link + i];
+        const struct combination *combination =
+            BUFFER_ITEMS(plan->combinations, struct combination) + number;
+        uint64_t key = 0;
+        for (uint32_t k = 0; k < combination->count; k++)
+            key += fact(novelty, combination->slots[k]);
+        consider(novelty, key, combination->group);
+        if (combination->group_in_mode != NO_GROUP && mode_of(novelty) != 0)
+            consider(novelty, key + novelty->mode, combination->group_in_mode);
+    }
+}
+
+static void judge_code(void *context, uint32_t point, uint16_t times)
+{
+    struct novelty *novelty = context;
+    struct archive *archive = novelty->archive;
+    if (novelty->news_count == MOST_NEWS) return;
+    archive_lock(archive);
+    if (archive->code_seen[point] == 0) archive->coverage++;
+    archive->code_seen[point] |= times;
+    archive_unlock(archive);
+    consider(novelty, key_of(point, times), novelty->plan.code_group);
+}
+
+void novelty_judge(struct novelty *novelty, enum pace pace)
+{
+    const struct plan *plan = &novelty->plan;
+    const struct change *changes = BUFFER_ITEMS(novelty->changes, struct change);
+    size_t count = BUFFER_COUNT(novelty->changes, struct change);
+    bool mode_changed = false;
+    novelty->news_count = novelty->cells_met = novelty->worn_cells_met = 0;
+    coverage_each_new(novelty->archive->code_seen, judge_code, novelty);
+    for (size_t i = 0; i < count; i++) mode_changed |= plan_watched(plan, changes[i].slot)->is_mode;
+    if (mode_changed) {
+        novelty->knows_mode = false;
+        consider(novelty, mode_of(novelty), plan->mode_group);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct watched *watched = plan_watched(plan, changes[i].slot);
+        if (!watched->trait || watched->group == NO_GROUP) continue;
+        if (watched->is_busy && pace == PACE_EVERY_TICK) continue;
+        consider(novelty, fact(novelty, changes[i].slot), watched->group);
+        judge_combinations(novelty, watched);
+    }
+    if (count > 0 && plan->whole_count > 2)
+        consider(novelty, facts(novelty, plan->whole, plan->whole_count), plan->whole_group);
+}
+
+bool novelty_publish(struct novelty *novelty, uint32_t node)
+{
+    struct archive *archive = novelty->archive;
+    uint32_t count_before = archive->cells.count;
+    for (uint32_t i = 0; i < novelty->news_count; i++) {
+        const struct news *news = &novelty->news[i];
+        uint32_t count = archive->cells.count;
+        struct cell *cell =
+            table_add(&archive->cells, &(struct cell){news->key, node, news->group, 0, 0});
+        if (!cell)
+            archive->is_full = true;
+        else if (archive->cells.count > count)
+            ((struct group *)table_item(&archive->groups, news->group))->dry_picks = 0;
+        else if (archive->nodes[node].depth < archive->nodes[cell->node].depth)
+            cell->node = node;
+    }
+    return archive->cells.count > count_before;
+}
+
+void novelty_free(struct novelty *novelty)
+{
+    sight_free(&novelty->sight);
+    plan_free(&novelty->plan);
+    buffer_free(&novelty->previous);
+    buffer_free(&novelty->initial);
+    buffer_free(&novelty->changes);
+}

@@ -1,0 +1,63 @@
+/* Follows a state from tick to tick, and tells what about it has never been seen. One worker's. */
+#ifndef EXPLORE_NOVELTY_H
+#define EXPLORE_NOVELTY_H
+
+#include "explore/plan.h"
+
+enum { MOST_NEWS = 256 };
+
+/* A cell that is new, or has just been reached much sooner than before. */
+struct news {
+    uint64_t key;
+    uint32_t group;
+};
+
+struct change {
+    uint32_t slot;
+    struct reading before, after;
+};
+
+struct novelty {
+    struct archive *archive;
+    struct sight sight;
+    struct plan plan;
+    struct buffer previous, initial; /* the sight's bytes, at the last look and at tick 0 */
+    struct buffer changes;           /* at the last look */
+    uint32_t tick;
+    uint64_t mode;
+    bool knows_mode;
+    uint64_t plan_age_ticks;
+    bool plan_is_stale;
+    uint32_t cells_met, worn_cells_met; /* in the last judgement */
+    uint32_t news_count;
+    struct news news[MOST_NEWS];
+};
+
+/* Those that take an imager need what sight_look does. They fail only for lack of memory. */
+
+/* Takes state 0. It needs freeing on failure too. */
+bool novelty_open(struct novelty *novelty, struct archive *archive, const struct imager *imager);
+
+/* Takes the state from which play goes on. */
+bool novelty_begin(struct novelty *novelty, const struct imager *imager);
+
+/* Takes the next state, lists its changes, and learns from them. */
+bool novelty_look(struct novelty *novelty, const struct imager *imager, uint32_t tick,
+                  enum pace pace);
+
+/* Fills in the news from those changes, and from the code that ran. */
+void novelty_judge(struct novelty *novelty, enum pace pace);
+
+/* Did the last tick lead only to where the search has been many times? */
+static inline bool novelty_is_worn(const struct novelty *novelty)
+{
+    return novelty->cells_met > 0 && novelty->worn_cells_met == novelty->cells_met;
+}
+
+/* With the archive's lock: makes the news lead to a node. Returns whether any of it was new. */
+bool novelty_publish(struct novelty *novelty, uint32_t node);
+
+bool novelty_revise(struct novelty *novelty);
+void novelty_free(struct novelty *novelty);
+
+#endif

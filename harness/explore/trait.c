@@ -1,0 +1,88 @@
+#include "explore/trait.h"
+
+#include <math.h>
+
+#include "explore/table.h"
+
+/* Bits set in `values_seen`: about 16 and 48 different values. */
+enum { FEW_VALUES = 14, MANY_VALUES = 34 };
+enum { ENOUGH_CHANGES = 4096, MOST_EXPONENT = 1000, SURE_ECHO_SCORE = 6 };
+
+static int spread(const struct trait *trait)
+{
+    return __builtin_popcountll(trait->values_seen);
+}
+
+static void learn_step(struct trait *trait, double change, bool is_new)
+{
+    int exponent = ilogb(change);
+    if (exponent < -MOST_EXPONENT || exponent > MOST_EXPONENT) return;
+    /* It creeps towards the median of the steps that break new ground, so that a teleport hardly
+     * moves it, and a setback not at all. */
+    if (trait->changes == 1) trait->step = exponent;
+    if (is_new) trait->step += (exponent > trait->step) - (exponent < trait->step);
+    if (exponent > trait->step) return;
+    trait->ups += change > 0;
+    trait->downs += change < 0;
+}
+
+bool trait_learn(struct trait *trait, struct reading before, struct reading after, uint64_t tick)
+{
+    uint64_t value_bit = (uint64_t)1 << key_of(after.bits, 0) % 64;
+    bool is_new = !(trait->values_seen & value_bit);
+    if (trait->changes >= ENOUGH_CHANGES && !is_new) return false;
+    if (trait->changes++ == 0) trait->low = trait->high = before.number;
+    trait->values_seen |= value_bit;
+    if (after.number < trait->low) trait->low = after.number;
+    if (after.number > trait->high) trait->high = after.number;
+
+    double change = after.number - before.number;
+    double lead = after.number - (double)tick;
+    bool sets_flags = __builtin_popcountll(before.bits ^ after.bits) <= 2;
+    trait->jumps += !sets_flags && fabs(change) > (trait->high - trait->low) / 5;
+    trait->stamps += change > 1 && lead == trait->lead && after.number != trait->latest;
+    trait->latest = after.number;
+    trait->lead = lead;
+    learn_step(trait, change, is_new);
+    if (!(trait->flags & TRAIT_GRAINED) && spread(trait) >= MANY_VALUES) {
+        trait->grain = trait->step;
+        trait->flags |= TRAIT_GRAINED;
+    }
+    return is_new || (trait->changes & (trait->changes - 1)) == 0;
+}
+
+static bool goes_one_way(const struct trait *trait)
+{
+    return trait->ups > 16 * trait->downs || trait->downs > 16 * trait->ups;
+}
+
+static bool is_clock(const struct trait *trait)
+{
+    if (trait->flags & TRAIT_RESTLESS && !(trait->flags & TRAIT_STEERED)) return true;
+    if (trait->flags & TRAIT_CEASELESS && goes_one_way(trait)) return true;
+    return trait->stamps >= 8 && trait->stamps > trait->changes / 4 && spread(trait) > FEW_VALUES;
+}
+
+/* Numbers in no order can still be rooms or states of a machine, if there are not too many. */
+static bool is_generator(const struct trait *trait)
+{
+    enum { MOST_ROOMS = 1024 };
+    if (spread(trait) < MANY_VALUES || trait->jumps < trait->changes * 2 / 5) return false;
+    return trait->flags & TRAIT_CEASELESS || trait->high - trait->low > MOST_ROOMS ||
+           trait->grain < 0;
+}
+
+enum role trait_role(const struct trait *trait)
+{
+    if (is_clock(trait) || is_generator(trait) || trait->echo_score >= SURE_ECHO_SCORE)
+        return ROLE_NOISE;
+    if (spread(trait) <= FEW_VALUES) return ROLE_MODE;
+    return goes_one_way(trait) ? ROLE_TALLY : ROLE_NUMBER;
+}
+
+uint64_t trait_class(const struct trait *trait, struct reading value, int blur)
+{
+    if (!(trait->flags & TRAIT_GRAINED)) return value.bits;
+    double scaled = floor(ldexp(value.number, -(trait->grain + blur)));
+    return fabs(scaled) < 0x1p52 ? (uint64_t)(int64_t)scaled : value.bits;
+}
