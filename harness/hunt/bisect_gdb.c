@@ -57,9 +57,7 @@ bool gdb_open(const struct trace_def *def, const struct trace *trace, const stru
     snprintf(release, sizeof release, "set var *(int *)0x%" PRIxPTR " = 0",
              (uintptr_t)&halt->waiting);
     select_frame(origin_frame(trace_origin(trace, write)), frame);
-    const char *const arguments[] = {"gdb", "-q",  "-p",    pid,     "-ex",
-                                     stop,  "-ex", release, "-ex",   "continue",
-                                     "-ex", frame, "-ex",   "frame", NULL};
+    const char *const arguments[] = {"gdb", "-q", "-iex", "set print symbol-loading off", "-p", pid, "-ex", stop, "-ex", release, "-ex", "continue", "-ex", frame, "-ex", "frame", NULL};
     process_hand_over(arguments, output);
     bool attached = !halt->waiting;
     halted_free(&halted);

@@ -211,8 +211,12 @@ void pass_run(void *pass, struct watch *watch)
     const struct trace_def *def = tracer.pass->def;
     struct findings *findings = tracer.pass->findings;
     struct recording recording;
-    /* Where only ancestors may attach, this lets the supervisor's gdb do it. */
-    if (tracer.pass->halt_before) prctl(PR_SET_PTRACER, (unsigned long)getppid());
+    if (tracer.pass->halt_before) {
+        /* Where only ancestors may attach, this lets the supervisor's gdb do it. */
+        prctl(PR_SET_PTRACER, (unsigned long)getppid());
+        /* Ctrl-C at gdb's prompt is not for the game. */
+        setpgid(0, 0);
+    }
     if (!recording_reopen(&recording, def->file, &watch->result.problem)) return;
     if (game_load(&tracer.game, &def->stage->sim, watch) && trace_hook(&tracer, &recording)) {
         text_copy(findings->compiler, sizeof findings->compiler,
