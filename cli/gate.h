@@ -23,10 +23,10 @@ cJSON *gate_run(const struct arguments *arguments, const struct corpus *corpus, 
 void gate_conclude(const struct arguments *arguments, cJSON *results, struct report *report);
 
 /* These take the report's members, once it is concluded. */
-void gate_write_junit(FILE *out, const cJSON *summary, const char *message);
-void gate_write_html(FILE *out, const cJSON *summary, const char *message);
+void gate_write_junit(struct buffer *out, const cJSON *summary, const char *message);
+void gate_write_html(struct buffer *out, const cJSON *summary, const char *message);
 void gate_write_annotations(FILE *out, const cJSON *summary);
-void gate_write_step_summary(FILE *out, const cJSON *summary, const char *message);
+void gate_write_step_summary(struct buffer *out, const cJSON *summary, const char *message);
 
 /* A member as text, whether it is a string or a number; "" if it is missing. */
 const char *member_text(const cJSON *object, const char *name);

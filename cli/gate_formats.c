@@ -5,84 +5,89 @@
 #include <string.h>
 
 #include "cli/gate.h"
-#include "cli/markup.h"
+#include "cli/html.h"
 
 /* GitHub shows no more than this of either. */
 enum { ANNOTATIONS = 10, SUMMARY_ROWS = 100 };
 
+static const char style[] =
+    "details{border-top:1px solid var(--line);padding:.3rem 0}"
+    "details>:not(summary){margin:.4rem 0 .4rem 1.2rem}summary{cursor:pointer}"
+    "pre:empty{display:none}.command{user-select:all}h2 .dim{font-weight:400}";
+
 static void write_detail(void *out, const char *line)
 {
-    markup_print(out, "%s\n", line);
+    html_put(out, "%s\n", line);
 }
 
-static void write_failure(FILE *out, const cJSON *result)
+static void write_failure(struct buffer *out, const cJSON *result)
 {
     enum verdict verdict = member_verdict(result);
     int code = verdict_exit_code(verdict);
     const char *element = code == 1 || code == 4 ? "failure" : "error";
-    markup_print(out, "<%s type=\"%s\" message=\"%s\">", element, verdict_name(verdict),
-                 member_text(result, "message"));
+    html_put(out, "<%s type=\"%s\" message=\"%s\">", element, verdict_name(verdict),
+             member_text(result, "message"));
     gate_each_detail(result, write_detail, out);
-    markup_print(out, "%s</%s>", member_text(result, "reproduce"), element);
+    html_put(out, "%s</%s>", member_text(result, "reproduce"), element);
 }
 
-void gate_write_junit(FILE *out, const cJSON *summary, const char *message)
+void gate_write_junit(struct buffer *out, const cJSON *summary, const char *message)
 {
     const cJSON *result = NULL;
-    uint64_t failures = 0;
+    unsigned failures = 0;
     cJSON_ArrayForEach (result, member_list(summary, "results")) {
         int code = verdict_exit_code(member_verdict(result));
         failures += code == 1 || code == 4;
     }
-    fprintf(out,
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"simctl "
-            "verify\" "
-            "tests=\"%" PRIu64 "\" failures=\"%" PRIu64 "\" errors=\"%" PRIu64 "\">\n",
-            member_number(summary, "files"), failures, member_number(summary, "failed") - failures);
+    html_put(out,
+             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"simctl "
+             "verify\" "
+             "tests=\"%u\" failures=\"%u\" errors=\"%u\">\n",
+             (unsigned)member_number(summary, "files"), failures,
+             (unsigned)member_number(summary, "failed") - failures);
     cJSON_ArrayForEach (result, member_list(summary, "results")) {
-        markup_print(out, "<testcase classname=\"simctl\" name=\"%s\"",
-                     member_text(result, "file"));
-        fprintf(out, " time=\"%.3f\">", (double)member_number(result, "milliseconds") / 1000);
+        html_put(out, "<testcase classname=\"simctl\" name=\"%s\"", member_text(result, "file"));
+        html_put(out, " time=\"%.3f\">", (double)member_number(result, "milliseconds") / 1000);
         if (member_verdict(result) != VERDICT_PASS) write_failure(out, result);
-        fputs("</testcase>\n", out);
+        html_put(out, "</testcase>\n");
     }
-    markup_print(out, "<system-out>%s</system-out>\n</testsuite>\n</testsuites>\n", message);
+    html_put(out, "<system-out>%s</system-out>\n</testsuite>\n</testsuites>\n", message);
 }
 
-static void write_file_section(FILE *out, const cJSON *result, bool open)
+static void write_file_section(struct buffer *out, const cJSON *result, bool open)
 {
     const cJSON *item = NULL;
     bool passed = member_verdict(result) == VERDICT_PASS;
-    markup_print(out,
-                 "<details%s><summary><b class=\"%s\">%s</b> <code>%s</code> <span "
-                 "class=\"dim\">%s ticks</span></summary>\n<p>%s</p>\n",
-                 open ? " open" : "", passed ? "good" : "bad", verdict_name(member_verdict(result)),
-                 member_text(result, "file"), member_text(result, "ticks"),
-                 member_text(result, "message"));
-    fputs("<pre>", out);
+    html_put(out,
+             "<details%s><summary><b class=\"%s\">%s</b> <code>%s</code> <span "
+             "class=\"dim\">%s ticks</span></summary>\n<p>%s</p>\n",
+             open ? " open" : "", passed ? "good" : "bad", verdict_name(member_verdict(result)),
+             member_text(result, "file"), member_text(result, "ticks"),
+             member_text(result, "message"));
+    html_put(out, "<pre>");
     const cJSON *blessed = cJSON_GetObjectItemCaseSensitive(result, "blessed");
     gate_each_detail(blessed ? blessed : result, write_detail, out);
-    fputs("</pre>\n", out);
+    html_put(out, "</pre>\n");
     cJSON_ArrayForEach (item, member_list(result, "notes"))
         if (cJSON_IsString(item))
-            markup_print(out, "<p class=\"dim\">note: %s</p>\n", item->valuestring);
+            html_put(out, "<p class=\"dim\">note: %s</p>\n", item->valuestring);
     cJSON_ArrayForEach (item, member_list(result, "skipped"))
-        markup_print(out, "<p class=\"dim\">skipped: %s (%s)</p>\n", member_text(item, "what"),
-                     member_text(item, "why"));
+        html_put(out, "<p class=\"dim\">skipped: %s (%s)</p>\n", member_text(item, "what"),
+                 member_text(item, "why"));
     if (*member_text(result, "reproduce"))
-        markup_print(out, "<pre class=\"command\">%s</pre>\n", member_text(result, "reproduce"));
-    fputs("</details>\n", out);
+        html_put(out, "<pre class=\"command\">%s</pre>\n", member_text(result, "reproduce"));
+    html_put(out, "</details>\n");
 }
 
 /* Results and each group's files are both sorted by name. */
-static void write_group(FILE *out, const cJSON *group, const cJSON *results)
+static void write_group(struct buffer *out, const cJSON *group, const cJSON *results)
 {
     const cJSON *files = member_list(group, "files");
     const cJSON *file = files->child;
     const cJSON *result = NULL;
     int count = cJSON_GetArraySize(files);
-    markup_print(out, "<h2>%s", member_text(group, "cause"));
-    fprintf(out, " <span class=\"dim\">%d file%s</span></h2>\n", count, count == 1 ? "" : "s");
+    html_put(out, "<h2>%s", member_text(group, "cause"));
+    html_put(out, " <span class=\"dim\">%d file%s</span></h2>\n", count, count == 1 ? "" : "s");
     cJSON_ArrayForEach (result, results) {
         if (!file || strcmp(member_text(result, "file"), file->valuestring) != 0) continue;
         write_file_section(out, result, file == files->child);
@@ -90,20 +95,20 @@ static void write_group(FILE *out, const cJSON *group, const cJSON *results)
     }
 }
 
-void gate_write_html(FILE *out, const cJSON *summary, const char *message)
+void gate_write_html(struct buffer *out, const cJSON *summary, const char *message)
 {
     const cJSON *results = member_list(summary, "results");
     const cJSON *item = NULL;
     bool passed = member_number(summary, "failed") == 0 && member_number(summary, "files") > 0;
-    markup_page_begin(out, "simctl verify");
-    markup_print(out, "<p><b class=\"%s\">%s</b> %s</p>\n", passed ? "good" : "bad",
-                 passed ? "pass" : "fail", message);
+    html_begin(out, "simctl verify", style);
+    html_put(out, "<p><b class=\"%s\">%s</b> %s</p>\n", passed ? "good" : "bad",
+             passed ? "pass" : "fail", message);
     cJSON_ArrayForEach (item, member_list(summary, "groups")) write_group(out, item, results);
     if (member_number(summary, "failed") < member_number(summary, "files"))
-        fputs("<h2>Passed</h2>\n", out);
+        html_put(out, "<h2>Passed</h2>\n");
     cJSON_ArrayForEach (item, results)
         if (member_verdict(item) == VERDICT_PASS) write_file_section(out, item, false);
-    markup_page_end(out);
+    html_end(out);
 }
 
 /* A workflow command ends at a line end, and its properties at a comma or a colon. */
@@ -157,22 +162,22 @@ void gate_write_annotations(FILE *out, const cJSON *summary)
 }
 
 /* Within a block of HTML, Markdown means nothing; a blank line would end the block, and none can
- * come through markup_print. */
-void gate_write_step_summary(FILE *out, const cJSON *summary, const char *message)
+ * come through html_put. */
+void gate_write_step_summary(struct buffer *out, const cJSON *summary, const char *message)
 {
     const cJSON *group = NULL;
     int written = 0;
-    markup_print(out, "<h3>simctl verify</h3>\n<p>%s</p>\n", message);
+    html_put(out, "<h3>simctl verify</h3>\n<p>%s</p>\n", message);
     cJSON_ArrayForEach (group, member_list(summary, "groups")) {
         const cJSON *example = cJSON_GetObjectItemCaseSensitive(group, "example");
         if (written++ == SUMMARY_ROWS) break;
-        fprintf(out, "<details><summary>%d &times; ",
-                cJSON_GetArraySize(member_list(group, "files")));
-        markup_print(out, "<code>%s</code></summary><pre>%s\n", member_text(group, "cause"),
-                     member_text(example, "file"));
-        markup_print(out, "%s.\n", member_text(example, "message"));
+        html_put(out, "<details><summary>%d &times; ",
+                 cJSON_GetArraySize(member_list(group, "files")));
+        html_put(out, "<code>%s</code></summary><pre>%s\n", member_text(group, "cause"),
+                 member_text(example, "file"));
+        html_put(out, "%s.\n", member_text(example, "message"));
         gate_each_detail(example, write_detail, out);
-        markup_print(out, "%s</pre></details>\n", member_text(example, "reproduce"));
+        html_put(out, "%s</pre></details>\n", member_text(example, "reproduce"));
     }
-    fputc('\n', out);
+    html_put(out, "\n");
 }

@@ -189,23 +189,19 @@ static void print_table(const struct tally *tally, struct report *report)
     cJSON_ArrayForEach (item, member_list(report->members, "groups")) print_group(item, report);
 }
 
-typedef void summary_writer(FILE *out, const cJSON *summary, const char *message);
+typedef void summary_writer(struct buffer *out, const cJSON *summary, const char *message);
 
 static bool write_file(const char *path, summary_writer *write, struct report *report,
                        struct problem *problem)
 {
-    char *text = NULL;
-    size_t size = 0;
+    struct buffer text = {0};
     struct output output = {0};
-    FILE *memory = open_memstream(&text, &size);
-    if (!memory) return FAIL_MEMORY(problem);
-    write(memory, report->members, report_problem(report)->message);
-    bool ok = (fclose(memory) == 0 || FAIL_MEMORY(problem)) &&
-              output_open(&output, path, problem) &&
-              output_sink(&output).write(&output, text, size, problem) &&
+    write(&text, report->members, report_problem(report)->message);
+    bool ok = (!text.failed || FAIL_MEMORY(problem)) && output_open(&output, path, problem) &&
+              output_sink(&output).write(&output, text.data, text.size, problem) &&
               output_commit(&output, false, problem);
     output_close(&output);
-    free(text);
+    buffer_free(&text);
     return ok;
 }
 
@@ -231,7 +227,10 @@ static void tell_github(struct report *report)
     FILE *summary = path && *path ? fopen(path, "ae") : NULL;
     gate_write_annotations(report->json ? stderr : report->out, report->members);
     if (!summary) return;
-    gate_write_step_summary(summary, report->members, report_problem(report)->message);
+    struct buffer text = {0};
+    gate_write_step_summary(&text, report->members, report_problem(report)->message);
+    if (!text.failed) fwrite(text.data, 1, text.size, summary);
+    buffer_free(&text);
     fclose(summary);
 }
 

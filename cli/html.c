@@ -31,10 +31,14 @@ static void put_text(struct buffer *page, const char *text)
     for (size_t left = strlen(text); left > 0;) {
         size_t size = text_character_size(text, left);
         char entity[8];
-        if (size == 0 || ((unsigned char)*text < ' ' && *text != '\n' && *text != '\t')) {
+        /* XML cannot hold these, nor most control characters. */
+        bool is_barred =
+            strncmp(text, "\xef\xbf\xbe", 3) == 0 || strncmp(text, "\xef\xbf\xbf", 3) == 0;
+        if (size == 0 || is_barred ||
+            ((unsigned char)*text < ' ' && *text != '\n' && *text != '\t')) {
             put_raw(page, "&#xfffd;");
-            size = 1;
-        } else if (strchr("<>&\"'", *text)) {
+            size = size ? size : 1;
+        } else if (strchr("<>&\"'\n", *text)) {
             snprintf(entity, sizeof entity, "&#%d;", *text);
             put_raw(page, entity);
         } else {

@@ -295,6 +295,10 @@ static void explain_no_failure(struct judge *judge, struct problem *problem)
                     ", but its hashes hold only for its own inputs, so shrinking that needs two "
                     "builds: give the one that recorded it too, as --sim OLD --sim NEW",
                     name, result->tick);
+    else if (result->problem.verdict == VERDICT_TRUNCATED)
+        problem_set(problem, VERDICT_TRUNCATED,
+                    "%s; nothing before that fails, so there is nothing to shrink",
+                    result->problem.message);
     else
         problem_set(problem, VERDICT_UNUSABLE,
                     "%s does not fail, so there is nothing to shrink: its %" PRIu64
