@@ -79,7 +79,8 @@ static bool choose_sponsor(struct player *player)
 {
     const struct netsim_def *def = player->arena->def;
     uint32_t host = (uint32_t)__builtin_ctz(player->founders);
-    bool is_founder = player->next_move == 0 && player->founders >> player->place & 1;
+    bool is_founder = player->next_move == 0 && player->founders >> player->place & 1 &&
+                      arena_furthest(player->arena) == 0;
     player->is_host =
         is_alone(def) ? def->mode == NETSIM_LISTEN : is_founder && player->place == host;
     player->sponsor = ANY_PEER;

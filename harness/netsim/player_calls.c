@@ -128,6 +128,9 @@ static void take_event(void *context, const simctl_net_event *event)
     struct player *player = context;
     struct arena_seat *shared = player->shared;
     if (event->kind == SIMCTL_NET_MATCH) load_match(player, event);
+    /* A founder may take so long to get through that it comes in as a late joiner. */
+    if (event->kind == SIMCTL_NET_JOINED && event->seat == player->status->seat && event->tick > 1)
+        player->sponsor = player->dialled;
     if (event->kind == SIMCTL_NET_MESSAGE) chat_take(player, event);
     if (event->kind != SIMCTL_NET_DESYNC || shared->saw_desync) return;
     shared->saw_desync = true;

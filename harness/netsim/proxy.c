@@ -43,7 +43,8 @@ static bool is_same(const simctl_net_address *a, const simctl_net_address *b)
 static bool leads_to_itself(const struct proxy_def *def)
 {
     simctl_net_address near = udp_address_towards(&def->to);
-    return udp_address_port(&def->listen) == udp_address_port(&def->to) &&
+    return udp_address_port(&def->to) != 0 &&
+           udp_address_port(&def->listen) == udp_address_port(&def->to) &&
            (is_same(&def->listen, &def->to) ||
             (udp_address_is_any(&def->listen) && !udp_address_is_any(&near)));
 }
