@@ -127,8 +127,7 @@ static bool take_paths(const struct pass *pass, struct trace *trace, struct resu
     static const char *const reasons[GAP_COUNT] = {
         [GAP_COPY] = "`describe` passes a copy or a computed value; pass the field's own address",
         [GAP_UNSEEN] = "some were not seen: the kernel or another process wrote there",
-        [GAP_MOVED] = "it is a copy that `describe` makes, or it moves in that tick to memory that "
-                      "could not be watched"};
+        [GAP_MOVED] = "`describe` passes a copy, or it moves to memory that cannot be watched"};
     const struct findings *findings = pass->findings;
     for (uint32_t i = 0; i < findings->homes.count && i < HOMES_KEPT; i++) {
         enum gap gap = findings->gaps[i];
