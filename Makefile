@@ -13,7 +13,7 @@ endif
 include mk/flags.mk mk/program.mk
 include $(filter-out mk/flags.mk mk/program.mk,$(sort $(wildcard mk/*.mk)))
 
-.PHONY: help demo test test-all soak bench lint clean
+.PHONY: help demo test test-all test-platforms soak bench lint clean
 
 help:
 	@echo 'make           build $(BUILD)/simctl; installs nothing'
@@ -22,6 +22,7 @@ help:
 	@echo 'make test-all  the same, and then the tests that need cross compilers and emulators'
 	@echo 'make soak      the tests, with their full counts of seeds and ticks'
 	@echo 'make bench     measure speed, as ratios to baselines; BENCH=replay picks one'
+	@echo 'make fuzz      libFuzzer on our own parsers; fuzz-brief is the short, seeded run'
 	@echo 'make lint      formatting, clang-tidy, shellcheck and strict warnings'
 	@echo 'make sanitize  the tests under ASan and UBSan'
 	@echo 'make clean     remove $(BUILD)'
@@ -38,6 +39,9 @@ test:
 	@$(MAKE) $(SUBMAKE) run-tests
 
 test-all: test
+	@$(MAKE) --no-print-directory test-platforms
+
+test-platforms:
 	@ci/setup.sh platforms
 	@$(MAKE) $(SUBMAKE) run-platform-tests
 

@@ -5,7 +5,7 @@ LINTED := $(filter-out tests/zoo/% harness/include/simctl/sim.h,$(shell \
 	find $(wildcard harness sim cli replays runner tools fuzz ci tests) -name '*.[ch]' -o -name '*.cpp'))
 TIDY_FLAGS = $(INCLUDES) $(DEFINES) -Itests -Itests/zoo $(LINT_INCLUDES)
 STRICT := $(filter-out tests/%,$(filter %.c,$(LINTED)))
-PORTABLE := $(wildcard harness/base/*.c harness/state/*.c harness/recorder/*.c harness/include/simctl/*.h)
+C99_FILES := $(wildcard harness/base/*.c harness/state/*.c harness/recorder/*.c harness/include/simctl/*.h)
 
 .PHONY: run-lint lint-format lint-scripts lint-portable
 run-lint: lint-format lint-scripts lint-portable $(STRICT:%=$(BUILD)/lint/%.strict) \
@@ -21,9 +21,9 @@ lint-scripts:
 
 lint-portable:
 	@$(CC) -std=c99 -pedantic -Iharness -Iharness/include $(WARNINGS) -Werror -fsyntax-only \
-		-x c $(filter-out harness/base/file.c,$(PORTABLE))
+		-x c $(filter-out harness/base/file.c,$(C99_FILES))
 	@$(CXX) -std=c++11 -pedantic -Iharness/include -Wall -Wextra -Werror -fsyntax-only \
-		-x c++ $(filter %.h,$(PORTABLE))
+		-x c++ $(filter %.h,$(C99_FILES))
 
 # CI builds with gcc and -Werror; this adds clang's view.
 $(BUILD)/lint/%.strict: % $(filter %.h,$(LINTED))

@@ -18,8 +18,9 @@ run-tests run-platform-tests: run-%: all $(BUILD)/%
 	@env -u MAKEFLAGS SIMCTL_TEST_ROOT='$(CURDIR)' SIMCTL_TEST_BUILD='$(abspath $(BUILD))' \
 		$(BUILD)/$* $(if $(FILTER),--filter '$(FILTER)')
 
-# A report fails a test only if it aborts.
+# A report fails a test only if it aborts. The test games are built plain, so both runs share them.
 sanitize:
+	@mkdir -p $(BUILD)/sanitize $(BUILD)/test-games && ln -sfn ../test-games $(BUILD)/sanitize/
 	@ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1 \
 		$(MAKE) $(SUBMAKE) BUILD=$(BUILD)/sanitize run-tests \
 		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer'
