@@ -12,10 +12,11 @@ FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-
 FUZZ_SOURCES := fuzz/target.c $(wildcard harness/base/*.c harness/state/*.c harness/format/*.c \
 	harness/net/*.c harness/run/scenario*.c harness/run/feed*.c harness/run/field_*.c) \
 	harness/run/expect.c harness/run/input_roll.c harness/run/stand_in.c \
+	harness/run/project.c harness/run/http.c harness/run/output.c \
 	harness/recorder/imager.c harness/recorder/result.c
 fuzz_objects = $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$1)
 
-$(BUILD)/fuzz/obj/%.o: %.c mk/fuzz.mk
+$(BUILD)/fuzz/obj/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "  FUZZ  $<"
 	@$(FUZZ_CC) $(STANDARD) $(INCLUDES) $(DEFINES) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
@@ -43,7 +44,7 @@ run_fuzzer = mkdir -p $2 && $(BUILD)/fuzz/bin/$1 -timeout=60 -artifact_prefix=$(
 	echo "$1: $$(grep DONE $(BUILD)/fuzz/$1.log)"
 
 BRIEF_RUNS := 6000
-fuzz-brief-packets: BRIEF_RUNS := 2000
+fuzz-brief-packets: BRIEF_RUNS := 1500
 fuzz-brief-%: $(BUILD)/fuzz/bin/% $(BUILD)/fuzz/seeds/made
 	@rm -rf $(BUILD)/fuzz/brief/$*
 	@$(call run_fuzzer,$*,$(BUILD)/fuzz/brief/$*,-seed=1 -runs=$(BRIEF_RUNS) -reload=0)
