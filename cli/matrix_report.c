@@ -7,7 +7,7 @@
 #include "cli/json_out.h"
 #include "cli/options.h"
 
-enum { COLUMNS = 5, CELL_SIZE = 512 };
+enum { COLUMNS = 5, CELL_SIZE = 512, NAMES_WIDTH = 36 };
 
 struct table_line {
     char cells[COLUMNS][CELL_SIZE];
@@ -144,26 +144,51 @@ static void explain_line(const struct table_line *line, struct report *report)
     report_line(report, STYLE_BOLD, "  fix: %s", cause->fix);
 }
 
+/* How much of a list of names goes on one line. */
+static size_t names_length(const char *names)
+{
+    size_t length = strcspn(names, " ");
+    while (names[length]) {
+        size_t longer = length + 1 + strcspn(names + length + 1, " ");
+        if (longer > NAMES_WIDTH) break;
+        length = longer;
+    }
+    return length;
+}
+
+static void print_line(const struct table_line *line, const size_t *widths, struct report *report)
+{
+    const char *names = line->cells[0];
+    char text[COLUMNS * (CELL_SIZE + 2)] = "";
+    text_append(text, sizeof text, "%-*.*s", (int)widths[0] + 2, (int)names_length(names), names);
+    for (size_t column = 1; column < COLUMNS; column++)
+        text_append(text, sizeof text, "%-*s", (int)widths[column] + 2, line->cells[column]);
+    int length = (int)strlen(text);
+    while (length > 0 && text[length - 1] == ' ') length--;
+    enum style style = line->row ? STYLE_PLAIN : STYLE_DIM;
+    if (line->row && verdict_of(line->row) != VERDICT_PASS) style = STYLE_BAD;
+    report_line(report, style, "%.*s", length, text);
+    for (names += names_length(names); *names; names += names_length(names)) {
+        names++;
+        report_line(report, style, "  %.*s", (int)names_length(names), names);
+    }
+}
+
 static void print_table(const struct matrix *matrix, struct report *report)
 {
     static struct table_line lines[MAX_TARGETS + 1];
     size_t count = make_lines(matrix, lines);
     size_t widths[COLUMNS] = {0};
-    for (size_t i = 0; i < count; i++)
-        for (size_t column = 0; column < COLUMNS; column++)
-            if (strlen(lines[i].cells[column]) > widths[column])
-                widths[column] = strlen(lines[i].cells[column]);
-    for (size_t i = 0; count > 1 && i < count; i++) {
-        char text[COLUMNS * (CELL_SIZE + 2)] = "";
-        for (size_t column = 0; column < COLUMNS; column++)
-            text_append(text, sizeof text, "%-*s", (int)widths[column] + 2, lines[i].cells[column]);
-        int length = (int)strlen(text);
-        while (length > 0 && text[length - 1] == ' ') length--;
-        enum style style =
-            i > 0 && verdict_of(lines[i].row) != VERDICT_PASS ? STYLE_BAD : STYLE_PLAIN;
-        report_line(report, i == 0 ? STYLE_DIM : style, "%.*s", length, text);
+    if (count == 1) return;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t column = 0; column < COLUMNS; column++) {
+            const char *cell = lines[i].cells[column];
+            size_t width = column == 0 ? names_length(cell) : strlen(cell);
+            if (width > widths[column]) widths[column] = width;
+        }
     }
-    if (count > 1) report_line(report, STYLE_PLAIN, "%s", "");
+    for (size_t i = 0; i < count; i++) print_line(&lines[i], widths, report);
+    report_line(report, STYLE_PLAIN, "%s", "");
     for (size_t i = 1; i < count; i++) explain_line(&lines[i], report);
 }
 

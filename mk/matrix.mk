@@ -2,20 +2,20 @@
 
 NM ?= nm
 
-PORTABLE_FORMAT := chunk columns entry foreign header header_codec journal layout_codec order \
+RUNNER_FORMAT := chunk columns entry foreign header header_codec journal layout_codec order \
 	reader seats stream writer
-PORTABLE := $(filter-out harness/base/file.%,$(wildcard harness/base/*.[ch])) \
+RUNNER_HARNESS := $(filter-out harness/base/file.%,$(wildcard harness/base/*.[ch])) \
 	$(wildcard harness/state/*.[ch] harness/recorder/*.[ch]) \
-	$(wildcard $(PORTABLE_FORMAT:%=harness/format/%.[ch]))
-PUBLIC_HEADERS := $(wildcard harness/include/simctl/*.h)
+	$(wildcard $(RUNNER_FORMAT:%=harness/format/%.[ch]))
+CARRIED_HEADERS := $(wildcard harness/include/simctl/*.h)
 RUNNER_FILES := $(wildcard runner/*.* runner/shims/*.*)
 GAME_FILES := $(wildcard $(GAMES:%=sim/%/*.[ch]))
-CARRIED := $(PORTABLE) $(PUBLIC_HEADERS) $(RUNNER_FILES) $(GAME_FILES)
+CARRIED := $(RUNNER_HARNESS) $(CARRIED_HEADERS) $(RUNNER_FILES) $(GAME_FILES)
 $(eval $(call stamp,$(BUILD)/carried/list,CARRIED))
 
 # A runner is linked with a game, which may well have a path_find of its own. So each of the
 # harness's symbols gets a prefix there.
-$(BUILD)/carried/names.h: $(call objects,$(filter %.c,$(PORTABLE))) $(BUILD)/carried/list
+$(BUILD)/carried/names.h: $(call objects,$(filter %.c,$(RUNNER_HARNESS))) $(BUILD)/carried/list
 	@$(NM) -g --defined-only $(filter %.o,$^) >$@.symbols
 	@awk 'NF == 3 && $$3 ~ /^[a-z][a-z0-9_]*$$/ && $$3 !~ /^simctl_/ \
 		{ print "#define " $$3 " simctl_private_" $$3 }' $@.symbols | sort -u >$@
@@ -30,8 +30,8 @@ $(BUILD)/tools/embed_files: $(call objects,tools/embed_files.c)
 	@$(LINK) $^ -o $@
 
 $(BUILD)/carried/files.c: $(BUILD)/tools/embed_files $(CARRIED) $(BUILD)/carried/names.h $(BUILD)/carried/xxhash.h
-	@$< $(foreach file,$(PORTABLE),$(file:harness/%=%)=$(file)) \
-		$(foreach file,$(PUBLIC_HEADERS),$(file:harness/%=%)=$(file)) \
+	@$< $(foreach file,$(RUNNER_HARNESS),$(file:harness/%=%)=$(file)) \
+		$(foreach file,$(CARRIED_HEADERS),$(file:harness/%=%)=$(file)) \
 		$(foreach file,$(RUNNER_FILES) $(GAME_FILES),$(file)=$(file)) \
 		names.h=$(BUILD)/carried/names.h xxhash.h=$(BUILD)/carried/xxhash.h >$@
 

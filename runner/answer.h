@@ -11,7 +11,7 @@
  *     note TEXT
  *     skip WHAT WHY
  *     done
- *     call FUNCTION FIRST SECOND RESULT         from shims/libm.c
+ *     call BYTES                                from shims/libm.c
  *     undefined KIND LINE FILE                  from shims/sanitizer.c
  */
 #ifndef RUNNER_ANSWER_H

@@ -106,6 +106,27 @@ static bool agrees(const struct host *host, const struct header *recorded, enum 
                 header_text_name(which), header_text(recorded, which), own);
 }
 
+/* Bytes with no names do not say their order, but few machines have the big end first. */
+static bool is_of_other_order(const struct header *recorded)
+{
+    return host_is_big_endian() &&
+           strcmp(header_text(recorded, TEXT_PLATFORM), SYSTEM " " MACHINE) != 0;
+}
+
+void simctl_host_caution(const struct host *host, const struct header *recorded)
+{
+    if (host->result->problem.verdict != VERDICT_DIVERGED || !is_of_other_order(recorded)) return;
+    if (recorded->form == FORM_SAVED)
+        result_note(host->result,
+                    "what `save` writes is hashed as it is, so on a big-endian machine it may "
+                    "differ only in byte order; a `describe` hook avoids that");
+    if (recorded->input_size > 1 && !recorded->variable_input &&
+        layout_count(&recorded->input_layout) == 0)
+        result_note(host->result,
+                    "the inputs have no field names, so a big-endian machine gets their "
+                    "bytes unswapped; set `input_type` and record again");
+}
+
 /* Bytes with no names mean something else in the other byte order. */
 static bool can_take(const struct host *host, const struct header *recorded)
 {
@@ -115,6 +136,10 @@ static bool can_take(const struct host *host, const struct header *recorded)
         return FAIL(&host->result->problem, VERDICT_UNUSABLE,
                     "the match has %" PRIu32 " players, and the game takes at most %" PRIu32,
                     recorded->players, most_players);
+    if (recorded->form == FORM_RAW && is_of_other_order(recorded))
+        return FAIL(&host->result->problem, VERDICT_UNUSABLE,
+                    "the recording hashes raw bytes, which mean nothing in another byte order; "
+                    "record with `state_type` and debug info (-g)");
     bool lacks_state = recorded->form == FORM_FLAT && build->form == FORM_RAW &&
                        recorded->state_layout.big_endian != host_is_big_endian();
     bool lacks_input = layout_count(&recorded->input_layout) > 0 &&

@@ -25,6 +25,9 @@ bool simctl_host_needs_layout(const struct host *host);
 bool simctl_host_open(struct host *host, const struct header *recorded,
                       const struct buffer *content, const char *content_path);
 
+/* After a divergence, notes what else than the game could have caused it. */
+void simctl_host_caution(const struct host *host, const struct header *recorded);
+
 struct subject simctl_host_subject(struct host *host);
 void simctl_host_close(struct host *host);
 

@@ -116,6 +116,7 @@ static void replay_opened(struct host *host, struct reader *reader, const struct
         .last_tick = def->last_tick};
     struct recorder *recorder = recorder_open(&recorder_def);
     if (recorder) run_ticks(host, recorder, def);
+    simctl_host_caution(host, reader_header(reader));
     end_recording(writer, host);
     recorder_free(recorder);
     writer_free(writer);

@@ -124,12 +124,10 @@ static void read_skip(struct answer *answer, char *line)
 
 static void read_call(struct answer *answer, char *line)
 {
-    struct libm_call call;
-    call.function = take_number(&line);
-    call.first = take_number(&line);
-    call.second = take_number(&line);
-    call.result = take_number(&line);
-    if (answer->calls) fwrite(&call, sizeof call, 1, answer->calls);
+    uint8_t call[LIBM_CALL_SIZE] = {0};
+    take_bytes(&line, call, sizeof call);
+    answer->outcome->libm_calls++;
+    if (answer->calls) fwrite(call, sizeof call, 1, answer->calls);
 }
 
 static void read_undefined(struct answer *answer, char *line)

@@ -8,6 +8,7 @@
 #include "matrix/cause.h"
 #include "matrix/change.h"
 #include "matrix/trial.h"
+#include "runner/shims/libm.h"
 
 struct experiment {
     const struct workshop *shop;
@@ -19,6 +20,7 @@ struct finding {
     uint64_t differs_at; /* or NEVER; 0 if it could not be tried */
     bool kept_course;    /* up to the tick before */
     bool changed_reference;
+    bool lacks_libm_calls; /* the reference made more than are noted */
 };
 
 void cause_add(struct cause *cause, const char *name, const char *fix)
@@ -59,6 +61,7 @@ static struct finding try_changes(const struct experiment *experiment, unsigned 
     if (!run_side(experiment, experiment->row, our_def, &ours)) return (struct finding){0};
     uint64_t our_tick = within(outcome_first_bad(&ours), last_tick);
     struct finding finding = {.differs_at = our_tick, .kept_course = our_tick >= experiment->tick};
+    finding.lacks_libm_calls = our_def.libm_source && theirs.libm_calls >= 2 * LIBM_EARLY_CALLS;
     if (our_tick == NEVER || !reference) return finding;
 
     /* SSE is no flag to other processors, whose arithmetic is like it already. */
@@ -106,6 +109,9 @@ static void describe(const struct experiment *experiment, unsigned changes, stru
         text_append(text, MESSAGE_SIZE, ", it matches the recording");
     if (finding.differs_at == NEVER)
         text_append(text, MESSAGE_SIZE, " at every tick");
+    else if (finding.lacks_libm_calls)
+        text_append(text, MESSAGE_SIZE, " up to tick %" PRIu64 "; only so many calls are tried",
+                    finding.differs_at - 1);
     else
         text_append(text, MESSAGE_SIZE, " until another difference, at tick %" PRIu64,
                     finding.differs_at);
@@ -163,7 +169,9 @@ void cause_by_experiment(const struct workshop *shop, const struct matrix *matri
 
     /* x87 and SSE disagree on casts out of range too, but SSE is no cure for those. */
     struct cause cast;
-    if ((changes && changes != CHANGE_BIT(CHANGE_SSE)) || !cause_by_cast(shop, matrix, row, &cast))
-        return;
-    if (!cast.is_suspicion || cause->count == 0) *cause = cast;
+    bool may_be_cast = !changes || changes == CHANGE_BIT(CHANGE_SSE);
+    if (may_be_cast && cause_by_cast(shop, matrix, row, &cast) &&
+        (!cast.is_suspicion || cause->count == 0))
+        *cause = cast;
+    row->is_explained = cause->count > 0 && !cause->is_suspicion;
 }

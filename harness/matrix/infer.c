@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "hunt/bisect_trace.h"
 #include "matrix/build.h"
 #include "matrix/cause.h"
 #include "matrix/slice.h"
@@ -34,8 +35,20 @@ static const struct trait traits[] = {
 
 enum { TRAIT_COUNT = sizeof traits / sizeof *traits, FEWEST_WITNESSES = 4 };
 
+/* Nobody asked about a hidden target, so its experiments are done only now. */
+static bool has_other_cause(const struct workshop *shop, const struct matrix *matrix,
+                            const struct row *other, int reference)
+{
+    if (!other->target->is_hidden) return other->is_explained;
+    struct row copy = *other;
+    copy.reference = reference;
+    cause_by_experiment(shop, matrix, &copy);
+    return copy.is_explained;
+}
+
 /* A target that strayed earlier tells nothing of this tick, nor does one that has another cause. */
-static bool splits_by(const struct matrix *matrix, const struct row *row, const struct trait *trait)
+static bool splits_by(const struct workshop *shop, const struct matrix *matrix,
+                      const struct row *row, const struct trait *trait)
 {
     const struct traits *reference = &matrix->rows[row->reference].outcome.traits;
     uint64_t tick = row->outcome.result.tick;
@@ -45,9 +58,49 @@ static bool splits_by(const struct matrix *matrix, const struct row *row, const 
         if (!other->has_run || outcome_first_bad(&other->outcome) < tick) continue;
         bool differs = outcome_first_bad(&other->outcome) == tick;
         bool should_differ = !trait->is_shared(&other->outcome.traits, reference);
-        if (differs != should_differ && !(differs && other->is_explained)) return false;
+        if (differs != should_differ &&
+            !(differs && has_other_cause(shop, matrix, other, row->reference)))
+            return false;
     }
     return true;
+}
+
+/* Unoptimised, each store has its own line and every caller its frame. */
+static bool find_module(const struct workshop *shop, const struct row *row, struct sim_ref *sim)
+{
+    struct file_path folder = path_format("%s/module-%s", shop->scratch.text, row->target->name);
+    struct build_def def = {
+        .shop = shop, .target = target_builtin(0), .folder = folder.text, .as_module = true};
+    struct build build;
+    struct problem ignored;
+    sim->kind = SIM_MODULE;
+    if (mkdir(folder.text, 0777) != 0 || !build_program(&def, &build, &ignored))
+        return shop->recipe->module && sim_ref_parse(sim, shop->recipe->module, &ignored);
+    text_copy(sim->name, sizeof sim->name, build.program.text);
+    return true;
+}
+
+static void slice_stores(const struct workshop *shop, const struct row *row, struct slice *slice)
+{
+    const struct result *result = &row->outcome.result;
+    struct stage stage = {.content = *shop->content};
+    if (result->fields_tick != result->tick || !find_module(shop, row, &stage.sim)) return;
+    struct kept_recording file = {.given = shop->stored.text};
+    struct trace_def def = {.file = &file,
+                            .stage = &stage,
+                            .label = row->target->name,
+                            .timeout_s = shop->timeout_s,
+                            .tick = result->tick,
+                            .fields = &result->fields};
+    struct trace trace = {0};
+    struct result unheard = {0};
+    trace_run(&def, &trace, &unheard);
+    const struct origin *origins = BUFFER_ITEMS(trace.origins, struct origin);
+    for (size_t i = 0; i < BUFFER_COUNT(trace.origins, struct origin); i++)
+        for (uint32_t j = 0; j < origins[i].site.frame_count; j++)
+            slice_add_line(slice, &origins[i].site.frames[j]);
+    trace_free(&trace);
+    slice_grow(slice);
 }
 
 void cause_by_inference(const struct workshop *shop, struct matrix *matrix, struct row *row)
@@ -55,9 +108,10 @@ void cause_by_inference(const struct workshop *shop, struct matrix *matrix, stru
     const struct trait *splitting[TRAIT_COUNT];
     size_t count = 0;
     for (size_t i = 0; row->reference != NO_TARGET && i < TRAIT_COUNT; i++)
-        if (splits_by(matrix, row, &traits[i])) splitting[count++] = &traits[i];
+        if (splits_by(shop, matrix, row, &traits[i])) splitting[count++] = &traits[i];
     struct slice *slice = count > 0 ? slice_new(shop->recipe) : NULL;
     if (!slice) return;
+    slice_stores(shop, row, slice);
     struct cause cause = {0};
     for (size_t i = 0; i < count; i++) {
         if (!splitting[i]->find(slice, &cause.site)) continue;

@@ -58,7 +58,7 @@ static void run_unchanged(const struct workshop *shop, struct matrix *matrix, st
 
 static bool is_spare(const struct row *row)
 {
-    return row->target->is_hidden && !row->is_skipped;
+    return row->target->is_hidden && !row->is_skipped && !row->has_run;
 }
 
 static bool has_strayed(const struct row *row)
@@ -125,7 +125,6 @@ static void investigate(const struct workshop *shop, struct matrix *matrix, stru
 {
     name_fields(shop, matrix, row);
     cause_by_experiment(shop, matrix, row);
-    row->is_explained = row->cause.count > 0 && !row->cause.is_suspicion;
 }
 
 static bool is_unexplained(const struct row *row)
@@ -181,6 +180,13 @@ static bool run_rounds(const struct matrix_def *def, const struct workshop *shop
     assign_references(matrix);
     round.work = investigate;
     if (!run_round(round, has_strayed, def->progress, "experimenting", problem)) return false;
+    /* With few targets, a trait may split them by chance. */
+    bool needs_witnesses = false;
+    for (size_t i = 0; i < matrix->count; i++) needs_witnesses |= is_unexplained(&matrix->rows[i]);
+    round.work = run_unchanged;
+    if (needs_witnesses &&
+        !run_round(round, is_spare, def->progress, "running more targets", problem))
+        return false;
     round.work = cause_by_inference;
     return run_round(round, is_unexplained, def->progress, "looking at the source", problem);
 }

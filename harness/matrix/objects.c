@@ -63,7 +63,7 @@ static uint64_t hash_view(const struct words *arguments, const struct buffer *te
 }
 
 /* Returns false where no key can vouch for the object: the assembler may read files of its own. */
-static bool make_key(const struct workshop *shop, const struct words *compiler, const char *source,
+static bool make_key(const char *folder, const struct words *compiler, const char *source,
                      struct key *key)
 {
     struct words arguments = {0};
@@ -72,7 +72,6 @@ static bool make_key(const struct workshop *shop, const struct words *compiler, 
     words_add_all(&arguments, compiler);
     words_split(&arguments, "-v -E");
     words_add(&arguments, "%s", source);
-    const char *folder = shop->recipe->folder;
     struct job_def def = {
         .arguments = &arguments, .folder = folder, .context = &text, .take = take_text};
     bool is_sure = job_run(&def, &job) && !text.failed && !job.errors.failed && text.size > 0 &&
@@ -104,7 +103,7 @@ bool objects_add(struct objects *objects, const struct words *compiler, const ch
     struct file_path loose = path_format("%s/%zu.o", objects->folder, words_count(&objects->paths));
     struct key key;
     struct key later;
-    bool has_key = is_worth_keeping && make_key(shop, compiler, source, &key);
+    bool has_key = is_worth_keeping && make_key(shop->recipe->folder, compiler, source, &key);
     struct file_path kept = path_format("%s/%s.o", shop->cache.text, has_key ? key.text : "");
     if (has_key && workshop_touch(kept.text)) return add_path(objects, kept.text, problem);
 
@@ -113,8 +112,8 @@ bool objects_add(struct objects *objects, const struct words *compiler, const ch
     /* A file that was saved meanwhile must not leave its object under the old key. */
     struct mapping bytes;
     struct problem ignored;
-    if (has_key && make_key(shop, compiler, source, &later) && strcmp(key.text, later.text) == 0 &&
-        mapping_open(&bytes, loose.text, &ignored)) {
+    if (has_key && make_key(shop->recipe->folder, compiler, source, &later) &&
+        strcmp(key.text, later.text) == 0 && mapping_open(&bytes, loose.text, &ignored)) {
         struct file_path draft = path_format("%s.%d", kept.text, (int)getpid());
         if (!file_write(draft.text, bytes.data, bytes.size, &ignored) ||
             rename(draft.text, kept.text) != 0)
@@ -163,9 +162,10 @@ bool objects_add_runner(struct objects *objects, const struct target *target,
     struct words compiler = {0};
     struct key key;
     runner_compiler(shop, target, &compiler);
-    /* The kit's path, which is among the flags, stands for all of its files. */
-    bool has_key =
-        make_key(shop, &compiler, path_format("%s/runner/answer.c", shop->kit.text).text, &key);
+    /* The kit's path, which is among the flags, stands for all of its files. It is the folder too,
+     * since clang tells of its working folder. */
+    bool has_key = make_key(shop->kit.text, &compiler,
+                            path_format("%s/runner/answer.c", shop->kit.text).text, &key);
     struct file_path folder =
         path_format("%s/runner-%s", has_key ? shop->cache.text : shop->scratch.text, key.text);
     bool is_there = workshop_touch(folder.text);

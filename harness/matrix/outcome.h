@@ -35,6 +35,7 @@ struct outcome {
     uint64_t start_tick, states;
     uint64_t trace; /* a hash of those hashes */
 
+    uint64_t libm_calls; /* noted in the folder's "calls" */
     uint32_t undefined_count;
     struct undefined undefined[UNDEFINED_KEPT];
 };

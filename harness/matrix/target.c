@@ -47,6 +47,7 @@ static const struct target builtins[] = {
      .cxx = "g++",
      .link_flags = "-static -B" MUSL_LIBRARIES " -L" MUSL_LIBRARIES " -Wl,--eh-frame-hdr",
      .shim = "musl_cxx.c",
+     .is_native = true,
      .cxx_limit = "Debian's C++ library is built for glibc, and only part of it works on musl",
      .needs = {{"musl-tools", "musl-gcc", false}, {"g++", "g++", true}}},
     EMULATED("i686", "i686-linux-gnu", "i386", "qemu-i386"),

@@ -42,21 +42,20 @@ static bool write_libm_table(const struct trial_def *def, const char *path, stru
     if (def->libm_source &&
         !file_read(file_of(def->libm_source, "calls").text, MAX_JSON_SIZE, &bytes, problem))
         return false;
-    struct libm_call *calls = BUFFER_ITEMS(bytes, struct libm_call);
-    size_t count = BUFFER_COUNT(bytes, struct libm_call);
-    if (count > 0) qsort(calls, count, sizeof *calls, libm_call_order);
+    size_t count = bytes.size / LIBM_CALL_SIZE;
+    if (count > 0) qsort(bytes.data, count, LIBM_CALL_SIZE, libm_call_order);
     FILE *out = file_create(path, problem);
     if (out) {
         fprintf(out,
-                "#include \"runner/shims/libm.h\"\nconst uint64_t simctl_libm_tick = %" PRIu64
-                "u;\n"
+                "#include \"runner/shims/libm.h\"\n"
+                "const uint64_t simctl_libm_tick = %" PRIu64 "u;\n"
                 "const size_t simctl_libm_count = %zu;\n"
-                "const struct libm_call simctl_libm_calls[] = {\n",
+                "const unsigned char simctl_libm_calls[] = \"",
                 def->libm_tick, count);
-        for (size_t i = 0; i < count; i++)
-            fprintf(out, "{%" PRIu64 ",%#" PRIx64 ",%#" PRIx64 ",%#" PRIx64 "},\n",
-                    calls[i].function, calls[i].first, calls[i].second, calls[i].result);
-        fputs("{0}};\n", out);
+        /* A string compiles many times faster than a list of numbers. */
+        for (size_t i = 0; i < bytes.size; i++)
+            fprintf(out, "%s\\%o", i % LIBM_CALL_SIZE ? "" : "\"\n\"", bytes.data[i]);
+        fputs("\";\n", out);
     }
     buffer_free(&bytes);
     return out && file_finish(out, path, problem);

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "matrix/embedded.h"
 #include "matrix/workers.h"
 #include "run/cache.h"
@@ -105,6 +106,9 @@ bool workshop_open(struct workshop *shop, struct recording *recording, struct pr
     for (const struct embedded_file *file = embedded_files; recipe->builtin && file->name; file++)
         if (embedded_is_game_source(file, recipe->builtin))
             words_add(&recipe->sources, "%s/%s", shop->kit.text, file->name);
+    /* Objects are cached by the folder that they were compiled in. */
+    if (recipe->builtin && words_count(&recipe->cflags) == 0)
+        recipe->folder = text_clone(shop->kit.text);
     return store_recording(shop, recording, problem);
 }
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bytes.h"
 #include "runner/answer.h"
 
 enum { RECENT_CALLS = 4093 };
@@ -16,33 +17,35 @@ static uint64_t bits_of(double number)
     return bits;
 }
 
-static void note(struct libm_call call)
+static void note(const uint8_t call[LIBM_CALL_SIZE])
 {
-    static struct libm_call recent[RECENT_CALLS];
+    static uint8_t recent[RECENT_CALLS][LIBM_CALL_SIZE];
     static size_t noted;
     size_t limit = simctl_running_tick < simctl_libm_tick ? LIBM_EARLY_CALLS : 2 * LIBM_EARLY_CALLS;
-    struct libm_call *slot = &recent[(call.function + call.first + 3 * call.second) % RECENT_CALLS];
-    if (noted >= limit || libm_call_order(slot, &call) == 0) return;
-    *slot = call;
+    uint8_t *slot = recent[(*call + load_u64(call + 8) + 3 * load_u64(call + 16)) % RECENT_CALLS];
+    if (noted >= limit || libm_call_order(slot, call) == 0) return;
+    memcpy(slot, call, LIBM_CALL_SIZE);
     noted++;
     simctl_answer_begin("call");
-    simctl_answer_number(call.function);
-    simctl_answer_number(call.first);
-    simctl_answer_number(call.second);
-    simctl_answer_number(call.result);
+    simctl_answer_bytes(call, LIBM_CALL_SIZE);
     simctl_answer_end();
 }
 
 static double settle(enum libm_function function, double first, double second, double own)
 {
-    struct libm_call call = {function, bits_of(first), bits_of(second), bits_of(own)};
+    uint8_t call[LIBM_CALL_SIZE];
+    store_u64(call, function);
+    store_u64(call + 8, bits_of(first));
+    store_u64(call + 16, bits_of(second));
+    store_u64(call + LIBM_KEY_SIZE, bits_of(own));
     if (simctl_libm_count == 0) note(call);
     /* MinGW's headers turn some float functions into their double forms, so both are tried. */
-    for (int attempt = 0; attempt < 2; attempt++, call.function ^= 1) {
-        const struct libm_call *known =
-            bsearch(&call, simctl_libm_calls, simctl_libm_count, sizeof call, libm_call_order);
+    for (int attempt = 0; attempt < 2; attempt++, *call ^= 1) {
+        const uint8_t *known =
+            bsearch(call, simctl_libm_calls, simctl_libm_count, sizeof call, libm_call_order);
         if (!known) continue;
-        memcpy(&own, &known->result, sizeof own);
+        uint64_t result = load_u64(known + LIBM_KEY_SIZE);
+        memcpy(&own, &result, sizeof own);
         break;
     }
     return own;

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* clang-format off */
 #define LIBM_UNARY(EACH)                                                                         \
@@ -21,23 +22,18 @@ enum libm_function { LIBM_UNARY(LIBM_NUMBER) LIBM_BINARY(LIBM_NUMBER) LIBM_COUNT
  * divergence up to twice as many. */
 enum { LIBM_EARLY_CALLS = 1 << 16 };
 
-/* Arguments and results are the bits of doubles. */
-struct libm_call {
-    uint64_t function, first, second, result;
-};
+/* A call is four little-endian words: the function, then its two arguments and its result as the
+ * bits of doubles. All but the result is its key. */
+enum { LIBM_KEY_SIZE = 3 * 8, LIBM_CALL_SIZE = 4 * 8 };
 
 static inline int libm_call_order(const void *left, const void *right)
 {
-    const struct libm_call *a = left;
-    const struct libm_call *b = right;
-    if (a->function != b->function) return a->function < b->function ? -1 : 1;
-    if (a->first != b->first) return a->first < b->first ? -1 : 1;
-    return (a->second > b->second) - (a->second < b->second);
+    return memcmp(left, right, LIBM_KEY_SIZE);
 }
 
 /* simctl writes these. With no calls, the shim notes this library's; otherwise it answers from
  * them, which are sorted. */
-extern const struct libm_call simctl_libm_calls[];
+extern const unsigned char simctl_libm_calls[];
 extern const size_t simctl_libm_count;
 extern const uint64_t simctl_libm_tick;
 

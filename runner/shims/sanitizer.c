@@ -62,7 +62,8 @@ void __ubsan_handle_float_cast_overflow(void *data, uintptr_t handle)
     const struct cast *cast = data;
     double value = value_of(cast, handle);
     unsigned kind = 1;
-    for (size_t i = 0; i < sizeof bounds / sizeof *bounds; i++) kind += value >= bounds[i];
+    for (size_t i = 0; i < sizeof bounds / sizeof *bounds; i++)
+        kind += (unsigned)((value >= bounds[i]) + (value > bounds[i]));
     report(&cast->site, kind);
 }
 

@@ -1,0 +1,122 @@
+/* Where a game's build comes from, and that it is never stale. */
+#include "support/matrix.h"
+
+MATRIX_SUITE(matrix_build);
+
+static void write_split_game(void)
+{
+    cr_assert_eq(shell("mkdir 'my headers' first").status, 0);
+    write_text("my headers/rules.h", "#define STEP 3\n");
+    write_text("step.c", "#include \"rules.h\"\nint path_find(void) { return STEP; }\n");
+    write_game("int32_t walked;", "int path_find(void);", "game->walked += path_find();");
+    record_source("game.c step.c", "-I'my headers'");
+}
+
+Test(matrix_build, the_cache_sees_every_header)
+{
+    static const char flags[] = "-Ifirst -I\"my headers\"";
+    write_split_game();
+    struct outcome outcome = run_matrix("gcc-O2", "game.c step.c", flags);
+    assert_verdict(outcome, "pass");
+    assert_member(outcome, "ticks", "600");
+    assert_member(outcome, "targets.0.cached", "false");
+    assert_member(run_matrix("gcc-O2", "game.c --source step.c", flags), "targets.0.cached",
+                  "true");
+
+    /* An edit that keeps the size and the time, and then a new header that hides the old. */
+    shell("cd 'my headers' && cp -p rules.h old && sed -i s/3/4/ rules.h && touch -r old rules.h");
+    assert_member(run_matrix("gcc-O2", "game.c step.c", flags), "fields.0.values", "[3,4]");
+    write_text("first/rules.h", "#define STEP 3\n");
+    assert_verdict(run_matrix("gcc-O2", "game.c step.c", flags), "pass");
+}
+
+Test(matrix_build, simctl_json_gives_sources_from_any_folder)
+{
+    write_split_game();
+    write_text("simctl.json",
+               "{\"games\": {\"game\": {\"sources\": \"*.c\", \"cflags\": \"-I'my headers'\"}}}");
+    struct outcome outcome = shell("cd first && simctl compare ../match.simrec --matrix gcc-O2");
+    cr_assert_eq(outcome.status, 0, "%s", outcome.err);
+}
+
+Test(matrix_build, objects_left_by_another_build_are_refused)
+{
+    write_game("", "", "");
+    record_source("game.c", "");
+    write_text("simctl.json",
+               "{\"games\": {\"game\": {\"build\": "
+               "\"[ -e game.o ] || $CC $CFLAGS -c game.c; $CC game.o $LDFLAGS -o $OUTPUT\"}}}");
+    assert_verdict(simctl("compare match.simrec --matrix gcc-O2"), "pass");
+    struct outcome outcome = simctl("compare match.simrec --matrix gcc-O0");
+    assert_verdict(outcome, "unusable");
+    assert_contains(member(outcome, "message"), "did not compile for this target");
+}
+
+Test(matrix_build, experiments_reach_a_makefile)
+{
+    const char *source = in_repo("tests/zoo/aliasing.c");
+    record_source(source, "");
+    write_text("Makefile", format("$(OUTPUT): $(BUILD_DIR)/game.o\n\t$(CC) $^ $(LDFLAGS) -o $@\n"
+                                  "$(BUILD_DIR)/game.o: %s\n\t$(CC) $(CFLAGS) -c $< -o $@\n",
+                                  source));
+    write_text("simctl.json",
+               "{\"games\": {\"aliasing\": {\"build\": \"make BUILD_DIR=$BUILD_DIR\"}}}");
+    assert_cause(simctl("compare match.simrec --matrix gcc-O0,gcc-O2"), "gcc-O0", "50", "aliasing");
+}
+
+Test(matrix_build, a_compile_error_is_quoted)
+{
+    write_game("", "", "");
+    record_source("game.c", "");
+    write_game("", "", "game->gold = 1;");
+    struct outcome outcome = run_matrix("gcc-O2", "game.c", "");
+    assert_verdict(outcome, "unusable");
+    assert_contains(member(outcome, "message"), "game.c:6:");
+}
+
+Test(matrix_build, a_missing_toolchain_is_never_a_pass)
+{
+    write_game("", "", "");
+    record_source("game.c", "");
+    cr_assert_eq(shell("mkdir bin none; for tool in gcc as ld simctl; do "
+                       "ln -s \"$(command -v $tool)\" bin; done")
+                     .status,
+                 0);
+    static const char call[] = "bin/simctl compare match.simrec --source game.c --matrix";
+    struct outcome outcome = shell("PATH=$PWD/bin %s", call);
+    cr_assert_eq(outcome.status, 0, "%s", outcome.err);
+    assert_contains(outcome.out, "match on 3 targets");
+    assert_contains(outcome.out, "skipped: arm64 (install gcc-aarch64-linux-gnu");
+    cr_assert_eq(shell("PATH=$PWD/bin %s gcc-O2,arm64", call).status, 6);
+    cr_assert_eq(shell("PATH=$PWD/none %s", call).status, 6);
+
+    outcome = shell("PATH=$PWD/bin bin/simctl doctor");
+    assert_contains(outcome.out, "3 of 10 targets are ready");
+    assert_contains(outcome.out, "musl        install musl-tools\n");
+    assert_contains(outcome.out, "gdb         install it");
+    assert_contains(member(simctl("doctor"), "cores"), "nestopia");
+}
+
+Test(matrix_build, wrong_calls_say_why)
+{
+    static const char *const calls[][3] = {
+        {"--matrix arm46 --source game.c", "usage", "did you mean arm64?"},
+        {"--matrix , --source game.c", "usage", "names no target"},
+        {"--source game.c", "usage", "go with --matrix"},
+        {"--matrix", "usage", "give its files with --source"},
+        {"--matrix --source game.so", "usage", "not a C or C++ source file"},
+        {"--matrix --source gone.c", "unusable", "cannot read gone.c"},
+        {"--matrix gone.json --source game.c", "unusable", "cannot read gone.json"},
+        {"--matrix --source game.c --cflags \"-D'\"", "usage", "leaves a quote open"}};
+    write_game("", "", "");
+    record_source("game.c", "");
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        struct outcome outcome = simctl("compare match.simrec %s", calls[i][0]);
+        assert_verdict(outcome, calls[i][1]);
+        assert_contains(member(outcome, "message"), calls[i][2]);
+    }
+    /* The built-in sources must not stand in for a module that the user named. */
+    assert_verdict(simctl("compare '%s' --matrix gcc-O2 --sim ./game.so",
+                          in_repo("replays/derelict-squad.simrec")),
+                   "usage");
+}

@@ -1,0 +1,108 @@
+/* How a target is run: deaths, chatter, content, other machines and Ctrl-C. */
+#include "support/matrix.h"
+
+MATRIX_SUITE(matrix_run);
+
+Test(matrix_run, a_death_is_the_targets_verdict)
+{
+    static const char *const deaths[][3] = {{"", "crashed", "SIGSEGV"},
+                                            {"-DEXIT", "crashed", "exited with status 0"},
+                                            {"-DHANG", "hung", "timeout"}};
+    const char *source = in_repo("tests/zoo/dies.c");
+    record_source(source, "-DFIXED");
+    for (size_t i = 0; i < sizeof deaths / sizeof *deaths; i++) {
+        write_text("game.c",
+                   format("#ifndef __clang__\n#define FIXED\n#endif\n#include \"%s\"\n", source));
+        struct outcome outcome = run_matrix(i == 2 ? "gcc-O2,clang --timeout 2" : "gcc-O2,clang",
+                                            "game.c", deaths[i][0]);
+        assert_member(outcome, "targets.0.verdict", "pass");
+        assert_verdict(outcome, deaths[i][1]);
+        assert_member(outcome, "targets.1.tick", "500");
+        assert_member(outcome, "cause", "(none)");
+        assert_contains(member(outcome, "message"), deaths[i][2]);
+    }
+    assert_nothing_left();
+}
+
+Test(matrix_run, content_arrives_and_chatter_stays_out)
+{
+    write_game("uint8_t tile;", "#include <stdio.h>",
+               "game->tile = ((const uint8_t *)match->content)[game->tick % match->content_size];\n"
+               "printf(\"%*c\", (int)game->tick * 30, game->tile);");
+    write_text("level.txt", "#..#\n");
+    cr_assert_eq(
+        shell("gcc -g -shared -fPIC -I'%s' game.c -o game.so && simctl record --sim ./game.so "
+              "--content level.txt --ticks 600 -o match.simrec 2>/dev/null",
+              in_repo("harness/include"))
+            .status,
+        0);
+    assert_verdict(run_matrix("gcc-O2", "game.c", ""), "unusable");
+    assert_verdict(run_matrix("gcc-O2 --content level.txt --keep kept", "game.c", ""), "pass");
+    assert_member(simctl("compare match.simrec kept/gcc-O2.simrec"), "ticks", "600");
+}
+
+Test(matrix_run, a_file_that_is_cut_short_is_no_pass)
+{
+    write_game("", "", "");
+    record_source("game.c", "");
+    shell("truncate -s -20 match.simrec");
+    struct outcome outcome = run_matrix("gcc-O2", "game.c", "");
+    assert_verdict(outcome, "truncated");
+    assert_member(outcome, "ticks", "600");
+}
+
+/* Like ssh, it greets, and hands its words to a shell. It refuses any that name this side's files.
+ */
+static const char fake_ssh[] =
+    "#!/bin/sh\n"
+    "echo \"Welcome to $1\"; shift\n"
+    "case \"$*\" in *\"$TMPDIR\"* | *\"$XDG_CACHE_HOME\"*) exit 9 ;; esac\n"
+    "cd / && exec sh -c \"$*\"\n";
+
+Test(matrix_run, a_remote_target_shares_no_files)
+{
+    write_game("int32_t level;", "", "if (game->tick == 9) game->level = 1;");
+    record_source("game.c", "");
+    write_text("ssh", fake_ssh);
+    shell(
+        "chmod +x ssh; mkdir far; printf '{\"builtin\": [\"gcc-O2\"], \"targets\": ["
+        "{\"name\": \"pi\", \"build\": \"gcc\", \"run\": \"./ssh pi\", \"remote_folder\": \"%%s\"},"
+        "{\"name\": \"off\", \"build\": \"gcc\", \"run\": \"false\"}]}' \"$PWD/far\" "
+        ">targets.json");
+    struct outcome outcome = run_matrix("targets.json", "game.c", "");
+    cr_assert_str_eq(of_target(outcome, "pi", "verdict"), "pass", "%s", outcome.out);
+    cr_assert_str_eq(of_target(outcome, "pi", "ticks"), "600");
+    assert_contains(of_target(outcome, "off", "message"), "did not start");
+    assert_verdict(outcome, "error");
+    cr_assert_str_eq(shell("ls -A far").out, "");
+}
+
+Test(matrix_run, a_targets_file_is_checked)
+{
+    static const char *const files[][2] = {
+        {"{\"targets\": [{\"name\": \"a\"}]}", "build"},
+        {"{\"targets\": [{\"name\": \"../a\", \"build\": \"cc\"}]}", "letters"},
+        {"{\"targets\": [{\"name\": \"wasm\", \"build\": \"cc\"}]}", "already"},
+        {"{\"targets\": [{\"name\": \"a\", \"build\": \"cc\", \"remote\": true}]}", "prefix"},
+        {"{\"builtin\": [\"vax\"]}", "no target \"vax\""},
+        {"{\"builtin\": []}", "names no target"}};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        write_text("targets.json", files[i][0]);
+        struct outcome outcome = simctl("compare match.simrec --matrix targets.json");
+        assert_verdict(outcome, "unusable");
+        assert_contains(member(outcome, "message"), files[i][1]);
+    }
+}
+
+Test(matrix_run, an_interrupt_leaves_nothing)
+{
+    write_game("", "#include <stdio.h>\n#include <unistd.h>",
+               "\n#ifdef MATRIX\nfclose(fopen(\"running\", \"w\")); pause();\n#endif\n");
+    record_source("game.c", "");
+    struct outcome outcome =
+        shell("simctl compare match.simrec --matrix gcc-O2 --source game.c --cflags -DMATRIX "
+              "--timeout 1h & until [ -e running ] || ! kill -0 $!; do sleep 0.05; done; kill $!; "
+              "wait $!");
+    cr_assert_eq(outcome.status, 128 + 15, "%s", outcome.err);
+    assert_nothing_left();
+}
