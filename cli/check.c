@@ -66,7 +66,21 @@ static void show_result(const struct check_result *result, struct report *report
         text_append(problem->message, MESSAGE_SIZE, " (seed %" PRIu64 ")", result->seed);
 }
 
-static void run_check(const struct check_def *def, struct report *report)
+/* The same call again, with only the pass that shows the first finding. */
+static void suggest_pass(const struct arguments *arguments, const char *pass, struct report *report)
+{
+    report_next(report, "simctl check");
+    for (size_t i = 0; i < BUFFER_COUNT(arguments->list, struct argument); i++) {
+        const struct argument *given = &BUFFER_ITEMS(arguments->list, struct argument)[i];
+        if (given->flag && !given->flag->value) continue;
+        if (given->flag) report_next(report, "%s", given->flag->name);
+        report_next_word(report, given->value);
+    }
+    report_next(report, "--only %s", pass);
+}
+
+static void run_check(const struct arguments *arguments, const struct check_def *def,
+                      struct report *report)
 {
     struct check_result *result = malloc(sizeof *result);
     if (!result) {
@@ -76,6 +90,9 @@ static void run_check(const struct check_def *def, struct report *report)
     progress_line_start(&report->progress);
     check_run(def, result);
     show_result(result, report);
+    if (result->finding_count > 0 && !def->only &&
+        strcmp(result->findings[0].pass, PLAIN_PASS) != 0)
+        suggest_pass(arguments, result->findings[0].pass, report);
     free(result);
 }
 
@@ -94,7 +111,7 @@ static void check_recording(const struct arguments *arguments, struct check_def 
     if (options_replayable(arguments, argument(arguments, NULL), false, &replayable, problem)) {
         def->stage = &replayable.stage;
         def->in = &replayable.recording;
-        run_check(def, report);
+        run_check(arguments, def, report);
     }
     replayable_close(&replayable);
 }
@@ -112,7 +129,7 @@ static void check_scenario(const struct arguments *arguments, struct check_def *
     def->changes_seats = !path;
     if (options_scenario(arguments, path, 1, &scenario, problem) &&
         stage_for_scenario(&stage, &scenario, problem))
-        run_check(def, report);
+        run_check(arguments, def, report);
     stage_free(&stage);
     scenario_free(&scenario);
 }

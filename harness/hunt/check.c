@@ -92,7 +92,7 @@ static void add_unexplained(struct audit *audit, const struct pass *pass,
 static void account_for_differences(struct audit *audit)
 {
     const struct plan *plan = &audit->plan;
-    struct pass plain = {.name = "plain", .doing = "between the plain run and a controlled one"};
+    struct pass plain = {.name = PLAIN_PASS, .doing = "between the plain run and a controlled one"};
     if (audit->result->finding_count > 0 || audit->has_failed) return;
     audit->status = "the plain run";
     if (audit->baseline.died) {

@@ -28,6 +28,9 @@ const char *finding_fix(enum finding_kind kind);
 
 enum { FINDINGS_KEPT = 32, FINDING_FIELDS = 4, PASSES_KEPT = 48, LEAKS_KEPT = 16 };
 
+/* Stands for a pass where the witness is the plain run, or the baseline itself. */
+#define PLAIN_PASS "plain"
+
 /* One cause. Its witness is a run that differs from the baseline, or that dies. */
 struct finding {
     enum finding_kind kind;

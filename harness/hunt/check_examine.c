@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "hunt/check_audit.h"
 
-enum { REPEATS = 1, THREADED_REPEATS = 3 };
+enum { REPEATS = 1, THREADED_REPEATS = 3, MOST_POISON_ROUNDS = 8 };
 
 static bool has_threads(const struct audit *audit)
 {
@@ -16,6 +16,18 @@ static void add_at_field(struct audit *audit, struct finding *finding, const str
 {
     finding_place_at_field(audit, finding, witness);
     finding_add(audit, finding);
+}
+
+/* One line may hurt several fields: another for each seat, say. */
+static bool is_line_blamed(const struct audit *audit, const struct finding *finding)
+{
+    for (uint32_t i = 0; i < audit->result->finding_count; i++) {
+        const struct finding *known = &audit->result->findings[i];
+        if (known->kind == finding->kind && known->place.line == finding->place.line &&
+            strcmp(known->place.file, finding->place.file) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* The baseline itself is not to be had twice, so nothing can be held against it from there on. */
@@ -75,9 +87,11 @@ static void blame_parts(struct audit *audit, const struct pass *pass, const stru
         struct finding finding = finding_of(audit, pass, witness);
         finding_explain(&finding, i < count ? doings[i] : pass->doing, "%s", "");
         /* What is left on the stack is often an address. */
-        if (!finding_is_echo(audit, &finding, own | KIND_BIT(KIND_RACE), false) &&
-            !finding_is_echo(audit, &finding, KIND_BIT(KIND_UNINITIALISED), true))
-            add_at_field(audit, &finding, witness);
+        if (finding_is_echo(audit, &finding, own | KIND_BIT(KIND_RACE), false) ||
+            finding_is_echo(audit, &finding, KIND_BIT(KIND_UNINITIALISED), true))
+            continue;
+        finding_place_at_field(audit, &finding, witness);
+        if (!is_line_blamed(audit, &finding)) finding_add(audit, &finding);
     }
 }
 
@@ -86,11 +100,20 @@ static void examine_poison(struct audit *audit, const struct pass *pass,
 {
     static const char *const doings[] = {"when the stack holds other bytes",
                                          "when new and freed heap memory holds other bytes"};
-    struct trial parts[2] = {{.conditions = witness->conditions},
-                             {.conditions = witness->conditions}};
-    parts[0].conditions.heap_fill = 0;
-    parts[1].conditions.stack_fill = 0;
-    blame_parts(audit, pass, witness, parts, doings, 2);
+    struct trial whole = *witness;
+    /* With the poison held back until a finding is past, the next one can show. */
+    for (int round = 0; round < MOST_POISON_ROUNDS && whole.differs; round++) {
+        uint32_t known = audit->result->finding_count;
+        struct trial parts[2] = {{.conditions = whole.conditions},
+                                 {.conditions = whole.conditions}};
+        parts[0].conditions.heap_fill = 0;
+        parts[1].conditions.stack_fill = 0;
+        blame_parts(audit, pass, &whole, parts, doings, 2);
+        if (audit->result->finding_count == known || whole.conditions.route != ROUTE_STRAIGHT)
+            return;
+        whole.conditions.fills_from_tick = whole.tick + 1;
+        whole = trial_try(audit, &whole.conditions, 0);
+    }
 }
 
 static void examine_addresses(struct audit *audit, const struct pass *pass,
@@ -169,14 +192,7 @@ static void examine_plainly(struct audit *audit, const struct pass *pass,
          finding_is_echo(audit, &finding, KIND_BIT(KIND_IMPURE_CALL), true)))
         return;
     finding_place_at_field(audit, &finding, witness);
-    /* One line may hurt another field for each seat. */
-    for (uint32_t i = 0; i < audit->result->finding_count; i++) {
-        const struct finding *known = &audit->result->findings[i];
-        if (known->kind == finding.kind && known->place.line == finding.place.line &&
-            strcmp(known->place.file, finding.place.file) == 0)
-            return;
-    }
-    finding_add(audit, &finding);
+    if (!is_line_blamed(audit, &finding)) finding_add(audit, &finding);
 }
 
 static void examine(struct audit *audit, const struct pass *pass, const struct trial *first)

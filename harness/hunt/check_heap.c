@@ -40,6 +40,7 @@ static struct {
     struct chunk *chunks;
     struct size_class classes[CLASS_COUNT];
     uint64_t allocations, live_blocks;
+    _Atomic uint8_t fill;
     atomic_bool is_locked;
 } heap;
 
@@ -63,6 +64,11 @@ bool heap_start(const struct heap_def *def)
         break;
     }
     return heap.chunks != NULL;
+}
+
+void heap_set_fill(uint8_t fill)
+{
+    atomic_store_explicit(&heap.fill, fill, memory_order_relaxed);
 }
 
 static void lock(void)
@@ -136,7 +142,7 @@ static struct block *new_slot(struct size_class *class, size_t slot_size)
     return (struct block *)(void *)(class->run + slot * slot_size);
 }
 
-static void fill(struct block *block, size_t slot_size, uint8_t byte)
+static void fill_block(struct block *block, size_t slot_size, uint8_t byte)
 {
     size_t size = slot_size - sizeof *block;
     memset(block + 1, byte, byte && size > LARGEST_FILL ? LARGEST_FILL : size);
@@ -158,8 +164,8 @@ void *heap_allocate(size_t size, size_t alignment, bool zeroed)
     unlock();
     if (!block) return NULL;
     uint16_t site = heap.def.name_site ? heap.def.name_site() : 0;
-    uint8_t byte = zeroed ? 0 : heap.def.fill;
-    if (byte || is_reused) fill(block, slot_size, byte);
+    uint8_t byte = zeroed ? 0 : heap.fill;
+    if (byte || is_reused) fill_block(block, slot_size, byte);
     size_t offset = alignment - (uintptr_t)block % alignment;
     *block =
         (struct block){.size = size, .offset = (uint32_t)offset, .site = site, .is_live = true};
@@ -199,8 +205,8 @@ void heap_release(struct block *block)
         size_t page_size = (size_t)getpagesize();
         size_t head = 2 * page_size - (uintptr_t)block % page_size;
         madvise((uint8_t *)block + head, (slot_size - head) / page_size * page_size, MADV_DONTNEED);
-    } else if (heap.def.fill) {
-        fill(block, slot_size, heap.def.fill);
+    } else if (heap.fill) {
+        fill_block(block, slot_size, heap.fill);
     }
     struct size_class *class = class_of(&slot_size);
     lock();

@@ -15,7 +15,6 @@ enum heap_order {
 struct heap_def {
     uintptr_t address; /* a multiple of 16; only a wish */
     enum heap_order order;
-    uint8_t fill;                /* for new memory and, unless it is 0, for freed memory */
     uint16_t (*name_site)(void); /* numbers the place of an allocation; may be NULL */
 };
 
@@ -33,6 +32,9 @@ struct block {
 };
 
 bool heap_start(const struct heap_def *def);
+
+/* Sets the byte for new memory and, unless it is 0, for freed memory. It starts as 0. */
+void heap_set_fill(uint8_t fill);
 
 /* Turns the game's malloc, new and their kin to this heap. */
 bool heap_bind(void);

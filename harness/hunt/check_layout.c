@@ -90,7 +90,6 @@ bool layout_start(const struct trial_def *def, uint16_t (*name_site)(void))
     open_reserve(def->plan->reserve, layouts[layout[PART_CODE]].code_shift_percent);
     return heap_start(&(struct heap_def){.address = (uintptr_t)layouts[layout[PART_HEAP]].heap,
                                          .order = layouts[layout[PART_HEAP]].order,
-                                         .fill = def->conditions.heap_fill,
                                          .name_site = name_site});
 }
 

@@ -30,7 +30,7 @@ static struct problem *problem_of(const struct actor *actor)
 PLAIN_FRAME static void fill_stack(void *context)
 {
     uint8_t bytes[TICK_FILL_SIZE];
-    memset(bytes, ((const struct actor *)context)->conditions->stack_fill, sizeof bytes);
+    memset(bytes, ((const struct actor *)context)->stack_fill, sizeof bytes);
     __asm__ volatile("" : : "r"(bytes) : "memory");
 }
 
@@ -58,15 +58,25 @@ static void watch_stores(struct actor *actor)
                                                              .most_faults = 50000});
 }
 
+static void choose_fills(struct actor *actor)
+{
+    const struct conditions *conditions = actor->conditions;
+    bool is_due = actor->watch->tick >= conditions->fills_from_tick;
+    actor->stack_fill = is_due ? conditions->stack_fill : 0;
+    actor->guard.save_fill = is_due ? conditions->heap_fill : 0;
+    heap_set_fill(actor->guard.save_fill);
+}
+
 static void before_hook(void *context)
 {
     struct actor *actor = context;
     const struct questions *questions = &actor->def->questions;
     enum hook hook = actor->watch->hook;
     impure_enter(hook, actor->watch->tick);
+    choose_fills(actor);
     if (actor->guard.fill_stack &&
         (hook <= HOOK_INIT || (hook == HOOK_TICK && actor->watch->tick % DEEP_FILL_EVERY == 1)))
-        fill_stack_deeply(actor->conditions->stack_fill);
+        fill_stack_deeply(actor->stack_fill);
     if (questions->stores && actor->outcome->steps + 1 == questions->last_step &&
         actor->outcome->excuse == EXCUSE_NONE)
         watch_stores(actor);
@@ -99,6 +109,7 @@ static bool control_surroundings(struct actor *actor)
     setenv("OMP_WAIT_POLICY", "passive", true);
     if (def->conditions.other_locale) locale_adopt_in_cxx();
     fp_start(def);
+    choose_fills(actor);
     return (heap_bind() && impure_bind(def) && threads_bind(def)) ||
            FAIL(problem_of(actor), VERDICT_ERROR,
                 "this system does not let a process redirect its own library calls");

@@ -74,6 +74,7 @@ struct conditions {
 
     uint8_t layout[PART_COUNT];
     uint8_t stack_fill, heap_fill;
+    uint64_t fills_from_tick; /* before it, both are 0 */
     uint8_t answers[IMPURE_COUNT];
     uintptr_t only_site; /* if it is set, other calls get the fixed answers */
     enum thread_order thread_order;

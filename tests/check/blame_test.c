@@ -88,6 +88,12 @@ Test(check_blame, code_and_stack_move_even_without_aslr)
     assert_contains(stack.out, "has 1 way");
 }
 
+Test(check_blame, unset_memory_does_not_hide_freed_memory)
+{
+    assert_findings(check_with(build_game(c_source, ""), "heap freed", "poison-1"),
+                    "uninitialised numbers[0].mood 41; uninitialised numbers[0].guests 49");
+}
+
 Test(check_blame, a_death_is_a_witness)
 {
     struct outcome outcome = check_with(build_game(c_source, ""), "wild", "poison-1");

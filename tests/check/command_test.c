@@ -19,6 +19,19 @@ Test(check_command, takes_a_recording_under_any_name)
     assert_verdict(simctl("check cut.simrec --sim %s --only seat", game), "truncated");
 }
 
+Test(check_command, takes_a_recording_that_starts_mid_match)
+{
+    const char *game = build_game("tests/zoo/libc_rand.c", "");
+    assert_verdict(simctl("record --sim %s --ticks 660 -o a.simrec", game), "pass");
+    assert_verdict(simctl("convert a.simrec -o a.jsonl"), "pass");
+    shell("head -1 a.jsonl >late.jsonl; sed -n '/\"tick\":600,/,$p' a.jsonl | "
+          "sed '1s/\"kind\":\"tick\"/\"kind\":\"start\"/; 1s/\"inputs\":[^]]*],//; "
+          "1s/,\"ends_block\":true//' >>late.jsonl");
+    struct outcome outcome = simctl("check late.jsonl --sim %s", game);
+    assert_findings(outcome, "impure-call rand 650");
+    assert_member(outcome, "ticks", "60");
+}
+
 Test(check_command, takes_a_scenario_as_it_is)
 {
     const char *game = build_game("tests/games/suspects.c", "");
@@ -57,6 +70,15 @@ Test(check_command, one_tick_and_one_job)
         simctl("check --sim %s --ticks 1 --jobs 1", build_game("tests/zoo/innocent.c", ""));
     assert_findings(outcome, "");
     assert_contains(member(outcome, "skipped"), "`draw` hook");
+}
+
+Test(check_command, the_next_command_shows_the_finding_again)
+{
+    struct outcome outcome =
+        simctl("check --sim %s --ticks 40 --seed 3", build_game("tests/zoo/local_seat.c", ""));
+    const char *next = member(outcome, "next");
+    assert_contains(next, "--only seat-");
+    assert_findings(simctl("%s", next + strlen("simctl ")), "seat rng 30");
 }
 
 Test(check_command, text_names_the_line_and_the_fix)

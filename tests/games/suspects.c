@@ -128,6 +128,11 @@ static void memory_faults(struct numbers *numbers)
         numbers->mood = fresh[5]; /* heap */
         free((void *)fresh);
     }
+    if (has("freed") && numbers->tick == 49) {
+        volatile uint32_t *volatile gone = calloc(16, sizeof *gone);
+        free((void *)gone);
+        numbers->guests += gone[9] & 1; /* freed */
+    }
     if (has("wild") && numbers->tick == 43) {
         /* A block this large comes straight from the kernel, and so is usually zeros. */
         uint32_t *volatile *fresh = malloc(33 << 20);
