@@ -22,7 +22,7 @@ struct arguments {
     struct buffer list; /* of struct argument */
 };
 
-enum { FLAG_LISTS = 4 };
+enum { FLAG_LISTS = 5 };
 
 struct command {
     const char *name;

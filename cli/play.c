@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/netsim.h"
 #include "cli/window_commands.h"
 
 static const struct flag flags[] = {
@@ -9,13 +9,22 @@ static const struct flag flags[] = {
     {"--local", "N", "how many play here, on a split screen with a gamepad each", false},
     {"--from", "FILE", "take over from this recording", false},
     {"--tick", "N", "with --from: after this tick (default: its last)", false},
+    {"--host", NULL, "let others join over the network", false},
+    {"--listen", "ADDR", "with --host: where, as HOST:PORT (default 0.0.0.0:7470)", false},
+    {"--peers", "N", "with --host: start once so many are in, the host included (default 2)",
+     false},
+    {"--protocol", "P", "with --host: rollback (the default) or lockstep", false},
+    {"--join", NULL, "join the host at ADDR, or the first one found on the local network", false},
+    {"--port", "N", "the port, where no address gives one (default 7470)", false},
     {0}};
 
 const struct command play_command = {
     .name = "play",
     .summary = "play a game in a window, and record it",
     .usage = "[SCENARIO] [FLAGS]\n"
-             "--from FILE [--tick N] [FLAGS]",
+             "--from FILE [--tick N] [FLAGS]\n"
+             "--host [SCENARIO] [FLAGS]\n"
+             "--join [ADDR] --sim S [FLAGS]",
     .details =
         "Play with keyboard, mouse or gamepad, with bots in the other seats. The match lasts "
         "until\n"
@@ -23,9 +32,11 @@ const struct command play_command = {
         "of the input's fields and from \"bindings\" in simctl.json. F2 marks a bug.",
     .examples = "simctl play --sim derelict\n"
                 "simctl play --sim derelict --local 2 -o couch.simrec\n"
-                "simctl play --from match.simrec --tick 3400",
-    .operand = "a scenario",
+                "simctl play --from match.simrec --tick 3400\n"
+                "simctl play --sim derelict --host --latency 60 --loss 2\n"
+                "simctl play --sim derelict --join",
+    .operand = "a scenario, or a host's address",
     .most_operands = 1,
-    .flags = {flags, window_flags, match_flags, game_flags},
+    .flags = {flags, window_flags, match_flags, game_flags, link_flags},
     .run = run_play,
 };

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -11,7 +12,7 @@
 #define HINT_S 8.0
 #define MARK_S 2.0
 
-enum { OVERLAY_WIDTH = 330 };
+enum { OVERLAY_WIDTH = 370 };
 
 /* Two players sit side by side, and more in rows of equal views. */
 static struct box view_of(const struct cabinet *cabinet, uint32_t player)
@@ -42,7 +43,7 @@ static struct request request_of(const struct cabinet *cabinet)
 
 static void press_key(struct cabinet *cabinet, SDL_Keycode key)
 {
-    bool is_alone = !cabinet->live.def.net;
+    bool is_alone = !cabinet->live.def.party;
     switch (key) {
     case SDLK_F1: cabinet->shows_help = !cabinet->shows_help; break;
     case SDLK_F2: hands_send(&cabinet->hands, (struct message){.kind = MESSAGE_MARK}); break;
@@ -60,7 +61,7 @@ static void press_key(struct cabinet *cabinet, SDL_Keycode key)
 
 static bool is_held_up(const struct cabinet *cabinet)
 {
-    return !cabinet->live.def.net && (cabinet->is_paused || cabinet->shows_help);
+    return !cabinet->live.def.party && (cabinet->is_paused || cabinet->shows_help);
 }
 
 static void handle_events(struct cabinet *cabinet)
@@ -127,12 +128,15 @@ static void draw(struct cabinet *cabinet)
     const struct problem *verdict = &live->run.result.problem;
     struct box room = {0, 0, window->width, window->height};
     char keys[KEYS_TEXT_SIZE + 256] = "";
+    char farewell[MESSAGE_SIZE] = "";
     window_begin(window, COLOR_RULE);
     for (uint32_t i = 0; i < live->def.local_count; i++)
         ui_picture(window, view_of(cabinet, i), &live->picture, i);
     if (!live->has_ended && !live->status.is_waiting) draw_status(cabinet);
     if (!cabinet->hides_overlay) draw_overlay(cabinet);
-    if (cabinet->farewell) ui_banner(window, &room, COLOR_ACCENT, cabinet->farewell);
+    if (cabinet->farewell)
+        text_append(farewell, sizeof farewell, "%s Esc quits.", cabinet->farewell);
+    if (*farewell) ui_banner(window, &room, COLOR_ACCENT, farewell);
     if (verdict->verdict != VERDICT_PASS)
         ui_banner(window, &room, COLOR_BAD, verdict->message);
     else if (*live->status.notice)
@@ -140,7 +144,8 @@ static void draw(struct cabinet *cabinet)
     if (*live->picture.caption.trouble)
         ui_banner(window, &room, COLOR_BAD, live->picture.caption.trouble);
     text_append(keys, sizeof keys, "%s\nF2\tmark that the bug happened here\n%s%s",
-                live->status.keys, live->def.net ? "F4\thide the network overlay\n" : "F3\tpause\n",
+                live->status.keys,
+                live->def.party ? "F4\thide the network overlay\n" : "F3\tpause\n",
                 "F5  F11\tmute; full screen\nEsc\tquit, and keep the recording\n");
     if (cabinet->shows_help) ui_help(window, "Controls", keys);
     window_present(window);
@@ -150,6 +155,7 @@ static void set_title(struct cabinet *cabinet)
 {
     const struct live *live = &cabinet->live;
     const char *doing = live->has_ended           ? verdict_name(live->run.result.problem.verdict)
+                        : live->status.has_desync ? "diverged"
                         : live->status.is_waiting ? "waiting"
                         : is_held_up(cabinet)     ? "paused"
                                                   : "playing";
@@ -160,6 +166,26 @@ static void set_title(struct cabinet *cabinet)
     window_set_title(&cabinet->window, title);
 }
 
+/* Xlib calls exit when the display goes away, and the recording must outlast that. */
+static struct cabinet *running;
+
+static void end_match(struct cabinet *cabinet)
+{
+    running = NULL;
+    hands_flush(&cabinet->hands);
+    live_end(&cabinet->live);
+    if (!cabinet->farewell) cabinet->farewell = cabinet->keep(cabinet->context);
+}
+
+static void end_on_exit(void)
+{
+    struct cabinet *cabinet = running;
+    if (!cabinet) return;
+    end_match(cabinet);
+    terminal_print(stderr, STYLE_WARNING, "The display has gone. %s", cabinet->farewell);
+    fputc('\n', stderr);
+}
+
 void cabinet_run(struct cabinet *cabinet)
 {
     struct live *live = &cabinet->live;
@@ -167,7 +193,9 @@ void cabinet_run(struct cabinet *cabinet)
     double titled_s = 0;
     cabinet->hands = (struct hands){.booth = &live->booth, .player_count = live->def.local_count};
     cabinet->started_s = clock_seconds();
-    while (!cabinet->is_done) {
+    running = cabinet;
+    atexit(end_on_exit);
+    while (!cabinet->is_done && !window_was_interrupted()) {
         handle_events(cabinet);
         struct request request = request_of(cabinet);
         bool is_new = live_poll(live, &request, live->has_ended ? REDRAW_S / 2 : POLL_S);
@@ -186,8 +214,6 @@ void cabinet_run(struct cabinet *cabinet)
         draw(cabinet);
         drawn_s = now_s;
     }
-    hands_flush(&cabinet->hands);
-    live_end(live);
-    if (!cabinet->farewell) cabinet->keep(cabinet->context);
+    end_match(cabinet);
     hands_close(&cabinet->hands);
 }

@@ -11,6 +11,7 @@
 #include "cli/json_out.h"
 #include "cli/options.h"
 #include "cli/viewer/cabinet.h"
+#include "cli/viewer/play_party.h"
 #include "cli/window_commands.h"
 
 struct playing {
@@ -21,6 +22,7 @@ struct playing {
     struct stage stage;
     struct output output;
     struct live_def def;
+    struct party_def party;
     struct cabinet cabinet;
     bool is_kept;
     char farewell[MESSAGE_SIZE];
@@ -58,7 +60,8 @@ static bool read_new_match(struct playing *playing, struct problem *problem)
     const struct arguments *arguments = playing->arguments;
     if (argument(arguments, "--tick"))
         return FAIL(problem, VERDICT_USAGE, "--tick goes with --from");
-    return options_scenario(arguments, argument(arguments, NULL), 0, &playing->scenario, problem) &&
+    const char *file = argument(arguments, "--join") ? NULL : argument(arguments, NULL);
+    return options_scenario(arguments, file, 0, &playing->scenario, problem) &&
            argument_number(arguments, "--ticks", 1, MAX_TICKS, &playing->def.last_tick, problem) &&
            stage_for_scenario(&playing->stage, &playing->scenario, problem);
 }
@@ -128,7 +131,7 @@ static const char *keep_recording(void *context)
     if (!argument(playing->arguments, "--output")) avoid_others(&playing->output);
     playing->is_kept = live->has_recording && options_commit(&playing->output, playing->report);
     if (!playing->is_kept) return "The recording could not be kept.";
-    text_append(playing->farewell, sizeof playing->farewell, "The recording is in %s. Esc quits.",
+    text_append(playing->farewell, sizeof playing->farewell, "The recording is in %s.",
                 playing->output.path);
     return playing->farewell;
 }
@@ -141,6 +144,8 @@ static void conclude(const struct playing *playing)
     if (!playing->is_kept) return;
     report_match(report, status->game, status->seed, status->players);
     json_put_number(report->members, "seat", status->first_seat);
+    if (playing->def.party)
+        json_put_number(report->members, "hashes_compared", status->hashes_compared);
     json_put_number(report->members, "marks", status->marks);
     json_put_number(report->members, "sounds", playing->cabinet.speaker.hearing.heard.count);
     if (!playing->output.is_stream)
@@ -166,8 +171,10 @@ void run_play(const struct arguments *arguments, struct report *report)
     cabinet->keep = keep_recording;
     cabinet->context = playing;
     cabinet->speaker.is_muted = argument(arguments, "--mute");
-    if (read_match(playing, problem) && open_output(playing) &&
-        window_open(&cabinet->window, arguments, true, problem)) {
+    playing->party.socket = -1;
+    if (party_flags_fit(arguments, problem) && read_match(playing, problem) &&
+        party_from_flags(&playing->party, &playing->def, arguments, problem) &&
+        open_output(playing) && window_open(&cabinet->window, arguments, true, problem)) {
         /* This can take a while, so it comes before the clock starts. */
         SDL_InitSubSystem(SDL_INIT_GAMECONTROLLER);
         hearing_jump(&cabinet->speaker.hearing, playing->def.from_tick);
@@ -177,6 +184,7 @@ void run_play(const struct arguments *arguments, struct report *report)
         conclude(playing);
     }
     live_close(&cabinet->live);
+    if (playing->party.socket >= 0) close(playing->party.socket);
     speaker_close(&cabinet->speaker);
     window_close(&cabinet->window);
     output_close(&playing->output);

@@ -125,9 +125,9 @@ struct range {
 /* Of a side's values from one tick to another, both included. */
 static struct range range_of(const struct side *side, double from, double to)
 {
-    const struct sweep *trace = &side->reel.trace;
+    const struct survey *trace = &side->reel.trace;
     double start = (double)side->film->first_tick;
-    double end = fmin(to - start + 1, (double)sweep_count(trace));
+    double end = fmin(to - start + 1, (double)survey_count(trace));
     struct range range = {INFINITY, -INFINITY};
     for (size_t i = (size_t)fmax(from - start, 0); (double)i < end; i++) {
         double number = trace->ledger->values[i].number;
@@ -182,7 +182,7 @@ static void draw_plot(struct viewer *viewer)
 void timeline_draw(struct viewer *viewer)
 {
     struct window *window = &viewer->window;
-    const struct sweep *audit = &viewer->sides[0].reel.audit;
+    const struct survey *audit = &viewer->sides[0].reel.audit;
     double tick = (double)viewer->tick;
     uint64_t bad_tick = 0;
     if (!box_holds(viewer->track_box, window->pointer) &&
@@ -196,8 +196,9 @@ void timeline_draw(struct viewer *viewer)
     ui_fill(window, viewer->track_box, COLOR_PANEL);
     ui_fill(window, (struct box){0, viewer->track_box.y, window->width, 1}, COLOR_RULE);
     ui_fill(window, bar, COLOR_RULE);
-    double checked = viewer->side_count > 1 ? (double)viewer->comparison.last_tick
-                                            : (double)(viewer->first_tick + sweep_count(audit)) - 1;
+    double checked = viewer->side_count > 1
+                         ? (double)viewer->comparison.last_tick
+                         : (double)(viewer->first_tick + survey_count(audit)) - 1;
     fill_ticks(viewer, bar, 0, checked, 0x2f6b52ff);
     if (viewer_bad_tick(viewer, &bad_tick))
         fill_ticks(viewer, bar, (double)bad_tick, (double)viewer->last_tick, 0x7a3338ff);

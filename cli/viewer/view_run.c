@@ -123,11 +123,11 @@ static bool open_reels(struct viewer *viewer, const struct arguments *arguments,
     return true;
 }
 
-static void settle(struct viewer *viewer, bool with_sweeps)
+static void settle(struct viewer *viewer, bool with_surveys)
 {
     do {
         if (!viewer_fetch(viewer, 0.02) && viewer_is_settled(viewer)) wait_to_read(-1, 0.002);
-    } while (!viewer_is_settled(viewer) || (with_sweeps && viewer_is_sweeping(viewer)));
+    } while (!viewer_is_settled(viewer) || (with_surveys && viewer_is_surveying(viewer)));
 }
 
 /* The field to start with is the user's, or else the first that differs. */
@@ -193,6 +193,9 @@ static void conclude(struct viewer *viewer, const struct arguments *arguments,
             result_note(result, "a snapshot led to another state than the unbroken run, so seeking "
                                 "went without; `simctl check` finds the cause");
     }
+    const char *file = argument(arguments, NULL);
+    if (result->problem.verdict == VERDICT_DIVERGED && !argument_at(arguments, NULL, 1))
+        options_next(arguments, viewer->side_count > 1 ? "bisect" : "replay", file, report);
     if (result->problem.verdict != VERDICT_PASS) return;
     uint64_t unchecked = viewer->last_tick - viewer->first_tick - result->ticks;
     problem_set(&result->problem, VERDICT_PASS, "%s of %s match",

@@ -76,9 +76,9 @@ bool viewer_is_settled(const struct viewer *viewer)
     return for_all(viewer, reel_is_settled);
 }
 
-bool viewer_is_sweeping(const struct viewer *viewer)
+bool viewer_is_surveying(const struct viewer *viewer)
 {
-    return reel_is_sweeping(&viewer->sides[0].reel) || reel_is_sweeping(&viewer->sides[1].reel);
+    return reel_is_surveying(&viewer->sides[0].reel) || reel_is_surveying(&viewer->sides[1].reel);
 }
 
 static void want_pictures(struct viewer *viewer)
@@ -170,7 +170,7 @@ static void save_png(struct viewer *viewer)
 
 static void show_frame(struct viewer *viewer)
 {
-    bool saves = viewer->wants_png && for_all(viewer, reel_has_arrived);
+    bool saves = viewer->wants_png && viewer_is_settled(viewer);
     if (saves || clock_seconds() > viewer->notice_until_s) *viewer->notice = '\0';
     viewer_draw(viewer);
     if (saves) save_png(viewer);
@@ -195,16 +195,17 @@ void viewer_run(struct viewer *viewer)
     double last_s = clock_seconds();
     double drawn_s = 0;
     bool is_dirty = true;
-    while (!viewer->is_done) {
+    while (!viewer->is_done && !window_was_interrupted()) {
         int wait_ms = !viewer_is_settled(viewer) ? 0 : viewer->is_playing || is_dirty ? 2 : 50;
-        bool was_busy = viewer_is_sweeping(viewer) || !viewer_is_settled(viewer) || *viewer->notice;
+        bool was_busy =
+            viewer_is_surveying(viewer) || !viewer_is_settled(viewer) || *viewer->notice;
         bool was_playing = viewer->is_playing;
         is_dirty |= handle_events(viewer, wait_ms);
         double now_s = clock_seconds();
         advance(viewer, was_playing ? now_s - last_s : 0);
         last_s = now_s;
         is_dirty |= viewer_fetch(viewer, FRAME_S / 2) || was_playing != viewer->is_playing;
-        is_dirty |= was_busy && (now_s - drawn_s > REDRAW_S || !viewer_is_sweeping(viewer));
+        is_dirty |= was_busy && (now_s - drawn_s > REDRAW_S || !viewer_is_surveying(viewer));
         /* Sides wait a little for each other, so that they show one tick. */
         bool is_due = for_all(viewer, reel_has_arrived) ? now_s - drawn_s > FRAME_S / 2
                                                         : now_s - drawn_s > 3 * FRAME_S;

@@ -80,7 +80,7 @@ const struct result *viewer_result(const struct viewer *viewer);
  * there is a new one. */
 bool viewer_fetch(struct viewer *viewer, double wait_s);
 bool viewer_is_settled(const struct viewer *viewer);
-bool viewer_is_sweeping(const struct viewer *viewer);
+bool viewer_is_surveying(const struct viewer *viewer);
 
 /* Runs the window until it is closed. */
 void viewer_run(struct viewer *viewer);

@@ -50,7 +50,7 @@ static const char *base_name(const char *path)
 static uint32_t describe_verdict(const struct viewer *viewer, char *text, size_t capacity)
 {
     const struct result *result = viewer_result(viewer);
-    const struct sweep *audit = &viewer->sides[0].reel.audit;
+    const struct survey *audit = &viewer->sides[0].reel.audit;
     *text = '\0';
     if (result->problem.verdict != VERDICT_PASS) {
         text_append(text, capacity, "%s", verdict_name(result->problem.verdict));
@@ -58,7 +58,7 @@ static uint32_t describe_verdict(const struct viewer *viewer, char *text, size_t
         return result->problem.verdict == VERDICT_TRUNCATED ? COLOR_CHANGED : COLOR_BAD;
     }
     if (viewer->side_count == 1 && audit->child.pid > 0) {
-        text_append(text, capacity, "checking %zu%%", 100 * sweep_count(audit) / audit->capacity);
+        text_append(text, capacity, "checking %zu%%", 100 * survey_count(audit) / audit->capacity);
         return COLOR_DIM;
     }
     text_append(text, capacity, "%" PRIu64 " ticks match", result->ticks);

@@ -50,6 +50,7 @@ static bool find_display(struct problem *problem)
 {
     const char *asked = getenv("SDL_VIDEODRIVER");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+    SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     const char *driver = SDL_Init(SDL_INIT_VIDEO) == 0 ? SDL_GetCurrentVideoDriver() : NULL;
     bool is_unseen = !driver || strcmp(driver, "offscreen") == 0 || strcmp(driver, "dummy") == 0 ||
@@ -129,6 +130,25 @@ void window_note_event(struct window *window, const SDL_Event *event)
     if (event->button.button != SDL_BUTTON_LEFT) return;
     window->was_clicked = window->is_dragging = event->type == SDL_MOUSEBUTTONDOWN;
     window->drag_start = window->pointer;
+}
+
+/* A signal handler has no other way to say it. */
+static volatile sig_atomic_t interruptions = -1;
+
+static void note_interruption(int number)
+{
+    (void)number;
+    interruptions = 1;
+}
+
+bool window_was_interrupted(void)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    if (interruptions >= 0) return interruptions;
+    interruptions = 0;
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        signal(signals[i], note_interruption);
+    return false;
 }
 
 void window_set_title(struct window *window, const char *title)

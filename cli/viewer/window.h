@@ -32,6 +32,11 @@ bool window_open(struct window *window, const struct arguments *arguments, bool 
 /* Keeps the size and the pointer up to date. */
 void window_note_event(struct window *window, const SDL_Event *event);
 
+/* Returns whether Ctrl-C, a kill or a hang-up has come. Until the first call, those end the
+ * process.
+ */
+bool window_was_interrupted(void);
+
 void window_set_title(struct window *window, const char *title);
 void window_toggle_fullscreen(struct window *window);
 

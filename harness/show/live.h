@@ -9,7 +9,7 @@
 
 enum { KEYS_TEXT_SIZE = 4096, OVERLAY_SIZE = 1024 };
 
-struct live_net_def;
+struct party_def;
 
 /* What it points to must outlive the match. */
 struct live_def {
@@ -21,16 +21,17 @@ struct live_def {
     uint32_t first_seat, local_count;
     double timeout_s;
     struct output *out;
-    const struct live_net_def *net; /* or NULL */
+    const struct party_def *party; /* or NULL */
 };
 
 /* What the child tells the viewer. */
 struct live_status {
     uint64_t tick;
     uint64_t seed;
+    uint64_t hashes_compared; /* with peers */
     double tick_rate;
     uint32_t players, first_seat, marks;
-    uint8_t has_begun, is_waiting;
+    uint8_t has_begun, is_waiting, has_desync;
     char game[128];
     char keys[KEYS_TEXT_SIZE];  /* as bindings_describe gives them */
     char overlay[OVERLAY_SIZE]; /* lines about the network */

@@ -22,7 +22,7 @@ bool reel_open(struct reel *reel, const struct deck_def *deck, const struct metr
     reel->seeker = (struct seeker_def){&reel->deck, &reel->booth, &reel->audit,
                                        deck->check ? TRUST_KEYFRAMES : TRUST_SNAPSHOTS};
     if (!booth_open(&reel->booth, metrics, problem) ||
-        !sweep_audit(&reel->audit, &reel->deck, audit_until, problem))
+        !survey_audit(&reel->audit, &reel->deck, audit_until, problem))
         return false;
     start_seeker(reel);
     if (reel->failure.verdict == VERDICT_PASS) return true;
@@ -60,9 +60,9 @@ static void finish_audit(struct reel *reel)
                                                      : result->notes[result->note_count - 1]);
 }
 
-static void poll_sweeps(struct reel *reel)
+static void poll_surveys(struct reel *reel)
 {
-    struct sweep *audit = &reel->audit;
+    struct survey *audit = &reel->audit;
     if (reel->trace.child.pid > 0 && child_has_ended(&reel->trace.child, &reel->trace.looked_s))
         child_finish(&reel->trace.child, NULL);
     if (audit->child.pid <= 0) return;
@@ -83,7 +83,7 @@ static bool is_astray(const struct reel *reel)
         reel->run.result.problem.verdict == VERDICT_DIVERGED)
         return true;
     return reel->seeker.trust != TRUST_NOTHING && !reel->is_stale && caption->took_shortcut &&
-           caption->has_hash && index < sweep_count(&reel->audit) &&
+           caption->has_hash && index < survey_count(&reel->audit) &&
            caption->hash != reel->audit.ledger->values[index].hash;
 }
 
@@ -94,7 +94,7 @@ static void replace_seeker(struct reel *reel)
     uint64_t first_tick = reel->deck.film->first_tick;
     uint64_t had_last = reel->last_tick;
     child_finish(&reel->booth.child, &run);
-    bool is_audited = tick - first_tick < sweep_count(&reel->audit);
+    bool is_audited = tick - first_tick < survey_count(&reel->audit);
     bool is_in_tick = run.death.hook == HOOK_TICK;
     /* A shortcut may be to blame, unless the unbroken run died there too. */
     if (tick <= had_last && reel->seeker.trust != TRUST_NOTHING &&
@@ -195,7 +195,7 @@ bool reel_poll(struct reel *reel, double wait_s)
     if (reel->booth.child.pid <= 0) wait_to_read(-1, wait_s);
     enum answer answer = booth_poll(&reel->booth, wait_s, &reel->spare);
     bool is_new = answer == ANSWER_PAINTED && take_spare(reel);
-    poll_sweeps(reel);
+    poll_surveys(reel);
     if (answer == ANSWER_TOO_FAR) start_seeker(reel);
     if (answer == ANSWER_ENDED) replace_seeker(reel);
     if (reel->failure.verdict == VERDICT_PASS && is_astray(reel)) distrust(reel);
@@ -203,7 +203,7 @@ bool reel_poll(struct reel *reel, double wait_s)
     return is_new;
 }
 
-bool reel_is_sweeping(const struct reel *reel)
+bool reel_is_surveying(const struct reel *reel)
 {
     return reel->audit.child.pid > 0 || reel->trace.child.pid > 0;
 }
@@ -212,23 +212,23 @@ void reel_trace(struct reel *reel, const char *path)
 {
     struct problem unheard;
     if (strcmp(reel->trace.path, path) == 0) return;
-    sweep_close(&reel->trace);
-    if (*path) sweep_trace(&reel->trace, &reel->deck, path, &unheard);
+    survey_close(&reel->trace);
+    if (*path) survey_trace(&reel->trace, &reel->deck, path, &unheard);
 }
 
 void reel_conclude(struct reel *reel)
 {
     if (reel->audit.child.pid <= 0) return;
     /* One that is stuck in a tick has yet to prove hung, or slow. */
-    while (!sweep_stop(&reel->audit)) continue;
+    while (!survey_stop(&reel->audit)) continue;
     finish_audit(reel);
 }
 
 void reel_close(struct reel *reel)
 {
     booth_close(&reel->booth);
-    sweep_close(&reel->audit);
-    sweep_close(&reel->trace);
+    survey_close(&reel->audit);
+    survey_close(&reel->trace);
     picture_free(&reel->picture);
     picture_free(&reel->spare);
     capture_free(&reel->before);

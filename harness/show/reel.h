@@ -13,7 +13,7 @@ struct reel {
     struct deck_def deck;
     struct booth booth;
     struct seeker_def seeker;
-    struct sweep audit, trace;
+    struct survey audit, trace;
 
     struct request wanted;
     bool wants_before;
@@ -45,7 +45,7 @@ bool reel_has_arrived(const struct reel *reel);
 bool reel_is_settled(const struct reel *reel);
 
 /* Is the audit or the trace still running? */
-bool reel_is_sweeping(const struct reel *reel);
+bool reel_is_surveying(const struct reel *reel);
 
 /* Starts tracing a field, or stops for "". */
 void reel_trace(struct reel *reel, const char *path);

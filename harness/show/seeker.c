@@ -108,14 +108,14 @@ static bool is_as_good(const struct seeker *seeker, uint64_t tick, uint64_t targ
 static void take_shortcut(struct seeker *seeker, uint64_t target)
 {
     const struct film *film = seeker->def->deck->film;
-    const struct sweep *audit = seeker->def->audit;
+    const struct survey *audit = seeker->def->audit;
     uint64_t latest = target > RUN_UP_TICKS ? target - RUN_UP_TICKS : 0;
     const struct pocket *pocket = find_pocket(seeker, latest);
     const struct shelved *own = shelf_find(&audit->snapshots, latest);
     const struct shelved *recorded =
         seeker->takes_keyframes ? shelf_find(&film->keyframes, latest) : NULL;
     uint64_t hash = 0;
-    if (own && (own->tick <= pocket->tick || own->tick - film->first_tick >= sweep_count(audit)))
+    if (own && (own->tick <= pocket->tick || own->tick - film->first_tick >= survey_count(audit)))
         own = NULL;
     if (recorded && recorded->tick > (own ? own->tick : pocket->tick) &&
         !is_as_good(seeker, recorded->tick, target) && film_hash(film, recorded->tick, &hash) &&
@@ -126,6 +126,9 @@ static void take_shortcut(struct seeker *seeker, uint64_t target)
                      audit->ledger->values[own->tick - film->first_tick].hash))
         return;
     if (seeker->deck.game.failed || is_as_good(seeker, pocket->tick, target)) return;
+    /* With no run-up to mend what a snapshot lacks, a new process is the surer way to the start. */
+    if (pocket == seeker->pockets && !seeker->is_lost && !seeker->deck.game.module.copies_state)
+        return;
     seeker->deck.tick = pocket->tick;
     seeker->took_shortcut = true;
     seeker->is_lost = !instance_restore(&seeker->deck.instance, &pocket->snapshot);

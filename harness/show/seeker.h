@@ -3,7 +3,7 @@
 #define SHOW_SEEKER_H
 
 #include "show/booth.h"
-#include "show/sweep.h"
+#include "show/survey.h"
 
 /* Which shortcuts it may take. Each level is given up once it has led to a wrong state. */
 enum trust {
@@ -15,7 +15,7 @@ enum trust {
 struct seeker_def {
     const struct deck_def *deck;
     struct booth *booth;
-    const struct sweep *audit;
+    const struct survey *audit;
     enum trust trust;
 };
 

@@ -5,9 +5,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "show/party.h"
 #include "state/digest.h"
 
-#define PAINTER_POLL_S 0.001
+#define POLL_S 0.002
 #define MOST_BEHIND_S \
     0.25 /* after a longer stall the match goes on from there, and does not race */
 
@@ -32,7 +33,7 @@ static void take_message(struct sitting *sitting, const struct message *message)
         break;
     case MESSAGE_MARK:
         if (!sitting->recorder) break;
-        sitting_note(sitting, recorder_tick(sitting->recorder), "the bug happened here");
+        sitting_note(sitting, sitting->status->tick, "the bug happened here");
         sitting->status->marks++;
         break;
     case MESSAGE_PAUSE: sitting->is_paused = message->value != 0; break;
@@ -40,7 +41,7 @@ static void take_message(struct sitting *sitting, const struct message *message)
     }
 }
 
-bool sitting_wait(struct sitting *sitting)
+bool sitting_wait(struct sitting *sitting, void (*meanwhile)(void *), void *context)
 {
     struct painter *painter = &sitting->painter;
     struct message message;
@@ -48,13 +49,14 @@ bool sitting_wait(struct sitting *sitting)
     sitting->due_s = fmax(sitting->due_s + 1 / sitting->status->tick_rate, now_s - MOST_BEHIND_S);
     do {
         bool is_painting = painter_is_busy(painter);
-        if (!is_painting && sitting->wants_picture) {
+        if (!is_painting && sitting->wants_picture && sitting->deck.instance.state) {
             painter_start(painter, &sitting->request, sitting->status->tick, false);
             sitting->wants_picture = false;
             is_painting = true;
         }
         double wait_s = sitting->due_s - clock_seconds();
-        if (is_painting) wait_s = fmin(wait_s, PAINTER_POLL_S);
+        if (is_painting || meanwhile) wait_s = fmin(wait_s, POLL_S);
+        if (meanwhile) meanwhile(context);
         for (; painter_listen(painter, wait_s, &message); wait_s = 0)
             take_message(sitting, &message);
     } while (!sitting->wants_to_quit && clock_seconds() < sitting->due_s);
@@ -93,38 +95,18 @@ static bool open_writer(struct sitting *sitting)
     return entry.size == 0 || content->path || writer_put(sitting->writer, &entry, problem);
 }
 
-static const struct entry *next_cue(void *context, struct problem *problem)
-{
-    struct sitting *sitting = context;
-    struct entry *cue = &sitting->cue;
-    (void)problem;
-    if (cue->kind == ENTRY_CONTENT)
-        cue->kind = ENTRY_START;
-    else
-        cue->kind = cue->kind == ENTRY_START ? ENTRY_KEYFRAME : ENTRY_TICK;
-    return cue;
-}
-
-static bool is_unpacked(void *context, struct problem *problem)
-{
-    (void)context, (void)problem;
-    return true;
-}
-
 bool sitting_start_recording(struct sitting *sitting, uint64_t tick)
 {
-    struct buffer *start = &sitting->start_state;
-    struct recorder_def def = {.subject = instance_subject(&sitting->deck.instance),
-                               .result = sitting->result,
-                               .header = &sitting->header,
-                               .last_tick = sitting->def->last_tick};
-    if (!open_writer(sitting) || (tick > 0 && !def.subject.keyframe(def.subject.context, start)))
-        return false;
-    def.out = sitting->writer;
-    sitting->cue = (struct entry){.tick = tick, .data = start->data, .size = start->size};
-    if (tick > 0) def.in = (struct playback){&sitting->header, sitting, next_cue, is_unpacked};
+    if (!open_writer(sitting)) return false;
     sitting->status->tick = tick;
-    return (sitting->recorder = recorder_open(&def)) != NULL && recorder_start(sitting->recorder);
+    sitting->recorder =
+        recorder_open(&(struct recorder_def){.subject = instance_subject(&sitting->deck.instance),
+                                             .result = sitting->result,
+                                             .out = sitting->writer,
+                                             .header = &sitting->header,
+                                             .first_tick = tick,
+                                             .last_tick = sitting->def->last_tick});
+    return sitting->recorder && recorder_start(sitting->recorder);
 }
 
 /* Play goes on past a broken invariant, so that the player can see what comes of it. */
@@ -144,7 +126,7 @@ bool sitting_tick(struct sitting *sitting, const simctl_input *inputs)
 {
     struct recorder *recorder = sitting->recorder;
     uint64_t tick = recorder_tick(recorder) + 1;
-    sitting->cue.inputs = inputs;
+
     if (sitting->deck.game.failed || !(inputs = recorder_inputs(recorder, inputs)) ||
         !game_tick(&sitting->deck.game, sitting->deck.instance.state, inputs, tick) ||
         !recorder_ticked(recorder))
@@ -158,6 +140,8 @@ bool sitting_set_table(struct sitting *sitting)
     const struct header *build = &sitting->deck.game.build;
     struct live_status *status = sitting->status;
     struct problem *problem = &sitting->result->problem;
+    bindings_free(&sitting->bindings);
+    seats_free(&sitting->seats);
     if (!bindings_make(&sitting->bindings, build, problem)) return false;
     if (!seats_init(&sitting->seats, build)) return FAIL_MEMORY(problem);
     bindings_describe(&sitting->bindings, status->keys, sizeof status->keys);
@@ -186,7 +170,7 @@ static bool open_new_match(struct sitting *sitting, struct watch *watch)
         return FAIL(&sitting->result->problem, VERDICT_USAGE,
                     "%s takes at most %" PRIu32 " players, not %" PRIu32, game->module.def.name,
                     most, players);
-    int32_t seat = def->local_count == 1 && !def->net ? (int32_t)def->first_seat : -1;
+    int32_t seat = def->local_count == 1 && !def->party ? (int32_t)def->first_seat : -1;
     return game_open(game, &(struct match_def){scenario->seed, players, seat, scenario->params,
                                                &def->stage->content}) &&
            (sitting->deck.instance.state = game_new_state(game)) != NULL;
@@ -247,7 +231,7 @@ static void play_locally(struct sitting *sitting)
         (!sitting->def->from || retake_film(sitting))) {
         sitting->status->has_begun = true;
         sitting->due_s = clock_seconds();
-        while (!recorder_is_done(sitting->recorder) && sitting_wait(sitting))
+        while (!recorder_is_done(sitting->recorder) && sitting_wait(sitting, NULL, NULL))
             if (!sitting->is_paused && !sitting_tick(sitting, gather_inputs(sitting, feed))) break;
     }
     feed_free(feed);
@@ -268,17 +252,18 @@ void sitting_run(void *context, struct watch *watch)
     bool is_open = def->from
                        ? deck_open(&sitting.deck, &sitting.from, watch) && deck_cue(&sitting.deck)
                        : open_new_match(&sitting, watch);
-    if (is_open && sitting_set_table(&sitting)) play_locally(&sitting);
+    if (is_open && sitting_set_table(&sitting)) (def->party ? party_play : play_locally)(&sitting);
     child_finish(&sitting.painter.fork, NULL);
-    if (sitting.recorder) {
-        watch->game.last_tick = recorder_tick(sitting.recorder);
-        recorder_finish(sitting.recorder);
-    }
+    /* A peer's last state may be a guess, which must not be kept as a keyframe. */
+    if (sitting.recorder && !def->party) recorder_finish(sitting.recorder);
+    if (watch->result.problem.verdict == VERDICT_PASS && watch->result.ticks == 0)
+        problem_set(&watch->result.problem, VERDICT_ERROR,
+                    "the match ended before its first tick, so there is nothing to record");
     deck_close(&sitting.deck);
     recorder_free(sitting.recorder);
     if (sitting.writer) writer_free(sitting.writer);
     header_free(&sitting.header);
-    buffer_free(&sitting.start_state);
+
     bindings_free(&sitting.bindings);
     seats_free(&sitting.seats);
 }

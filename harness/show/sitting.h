@@ -22,9 +22,6 @@ struct sitting {
     struct header header;
     struct writer *writer;
     struct recorder *recorder;
-    /* A recording that starts mid-match is played to the recorder, one entry at a time. */
-    struct entry cue;
-    struct buffer start_state;
 
     bool is_paused, wants_to_quit, wants_picture;
     struct request request;
@@ -48,7 +45,8 @@ void sitting_note(struct sitting *sitting, uint64_t tick, const char *text);
 /* Writes a local player's next input into its seat, in `seats`. */
 void sitting_read_player(struct sitting *sitting, uint32_t player, uint32_t seat);
 
-/* Serves the viewer until the next tick is due. Returns false if the match is to end instead. */
-bool sitting_wait(struct sitting *sitting);
+/* Serves the viewer until the next tick is due. Returns false if the match is to end instead.
+ * `meanwhile` may be NULL, or is called every few milliseconds. */
+bool sitting_wait(struct sitting *sitting, void (*meanwhile)(void *), void *context);
 
 #endif

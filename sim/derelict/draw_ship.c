@@ -132,6 +132,25 @@ void draw_deck(const struct scene *scene)
     for (uint32_t room = 0; room < SHIP_ROOMS; room++) draw_room_markings(scene, room);
 }
 
+/* Seams, pipes and ducts, which run the ship's whole length between the rooms. */
+static void draw_plumbing(const struct scene *scene, int32_t column, int32_t row)
+{
+    float x = (float)column;
+    float y = (float)row;
+    if (column % 2 == 0) fill(scene, x, y, 0.04f, 1, 0x05070bff);
+    if (row % 2 == 0) fill(scene, x, y, 1, 0.04f, 0x05070bff);
+    if (noise((uint32_t)column, 11) < 0.22f) {
+        fill(scene, x + 0.22f, y, 0.56f, 1, 0x171d2aff);
+        fill(scene, x + 0.22f, y + 0.4f, 0.56f, 0.07f, 0x0a0d14ff);
+    }
+    for (int pipe = 0; noise((uint32_t)row, 12) < 0.3f && pipe < 2; pipe++) {
+        float top = y + 0.22f + 0.32f * (float)pipe;
+        fill(scene, x, top, 1, 0.2f, pipe ? 0x262020ff : 0x1a2433ff);
+        fill(scene, x, top + 0.03f, 1, 0.05f, pipe ? 0x3a302cff : 0x28364cff);
+        if (column % 3 == 0) fill(scene, x + 0.4f, top - 0.03f, 0.14f, 0.26f, 0x2c3548ff);
+    }
+}
+
 /* The top of a wall: a bright rim towards each floor, and plating further in. */
 static void draw_wall_top(const struct scene *scene, int32_t column, int32_t row)
 {
@@ -143,6 +162,7 @@ static void draw_wall_top(const struct scene *scene, int32_t column, int32_t row
     float height = has_face ? 1 - FACE_HEIGHT : 1;
     float plate = noise((uint32_t)column / 2, (uint32_t)row / 2 + 99);
     fill(scene, x, y, 1, height, shade(HULL_COLOR, 0.9f + 0.45f * plate));
+    if (scene->is_close && !has_face) draw_plumbing(scene, column, row);
     if (has_face) fill(scene, x, y + height - rim, 1, rim, rim_color);
     if (is_floor(scene, column, row - 1)) fill(scene, x, y, 1, rim, rim_color);
     for (int32_t way = -1; way <= 1; way += 2) {

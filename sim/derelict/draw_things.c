@@ -150,12 +150,12 @@ static void draw_core(const struct scene *scene, const struct task *core)
 {
     simctl_point at = spot_of(scene, core->body);
     if (!in_view(scene, at, 2)) return;
-    uint32_t color = core->work_left ? CORE_COLOR : 0x3d6a66ff;
+    uint32_t color = core->work_left ? CORE_COLOR : 0x4fae86ff;
     float done = 1 - share_of(core->work_left, scene->world->rules.download_ticks);
     arc(scene, at, 1.5f, 0.05f, 1, fade(color, 0.35f));
     if (core->work_left) arc(scene, at, 1.5f, 0.13f, done, color);
     disc(scene, at, 0.58f, INK);
-    disc(scene, at, 0.52f, 0x4a5872ff);
+    disc(scene, at, 0.52f, 0x252e40ff);
     for (int vane = 0; vane < 6; vane++) {
         float spin = core->work_left ? scene->time_s * 0.15f : 0;
         const struct pose pose = {at, heading((float)vane / 6 + spin), 1};
@@ -167,14 +167,27 @@ static void draw_core(const struct scene *scene, const struct task *core)
     disc(scene, at, 0.17f, 0xf0fcffff);
 }
 
+static void draw_patch(const struct scene *scene, simctl_point at)
+{
+    const struct pose pose = {at, heading(0.03f), 1};
+    halo(scene, at, 1.5f, 0x000000e0);
+    limb(scene, &pose, (simctl_point){-0.66f, 0}, (simctl_point){0.66f, 0}, 1.32f, 0x5c4c34ff);
+    limb(scene, &pose, (simctl_point){-0.6f, 0}, (simctl_point){0.6f, 0}, 1.2f, 0x39424fff);
+    for (int strap = -1; strap <= 1; strap += 2) {
+        float y = 0.32f * (float)strap;
+        limb(scene, &pose, (simctl_point){-0.78f, y}, (simctl_point){0.78f, y}, 0.2f, 0x566176ff);
+        disc(scene, pose_point(&pose, -0.68f, y), 0.045f, INK);
+        disc(scene, pose_point(&pose, 0.68f, y), 0.045f, INK);
+    }
+}
+
 static void draw_breach(const struct scene *scene, const struct task *breach, uint32_t index)
 {
     enum { TEETH = 11 };
     simctl_point at = spot_of(scene, breach->body);
     if (!in_view(scene, at, 2)) return;
     if (!breach->work_left) {
-        fill(scene, at.x - 0.7f, at.y - 0.7f, 1.4f, 1.4f, 0x39424fff);
-        scene->canvas->rect(scene->canvas, at.x - 0.6f, at.y - 0.6f, 1.2f, 1.2f, 0.06f, 0x8a7040ff);
+        draw_patch(scene, at);
         return;
     }
     halo(scene, at, 1.6f, fade(BREACH_COLOR, 0.7f));

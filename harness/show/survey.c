@@ -1,4 +1,4 @@
-#include "show/sweep.h"
+#include "show/survey.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,7 +10,7 @@
 enum { LEAST_SNAPSHOT_TICKS = 240, SNAPSHOT_BYTES_A_TICK = 1024 };
 
 struct audit {
-    const struct sweep *sweep;
+    const struct survey *survey;
     struct deck deck;
     struct recorder *recorder;
     struct imager imager; /* where the recorder's hashes leave out what is new in this build */
@@ -32,7 +32,7 @@ static bool shelve_state(struct audit *audit, uint64_t tick)
     if (!subject.keyframe || tick < audit->next_snapshot_tick) return true;
     if (!subject.keyframe(subject.context, &audit->snapshot)) return false;
     size_t size = audit->snapshot.size;
-    shelf_add(&audit->sweep->snapshots, tick, audit->snapshot.data, size);
+    shelf_add(&audit->survey->snapshots, tick, audit->snapshot.data, size);
     uint64_t room = size > SHELF_BYTES / SHELF_CAPACITY ? SHELF_BYTES / size : SHELF_CAPACITY;
     uint64_t gap = (film->last_tick - film->first_tick) / room + 1;
     if (gap < size / SNAPSHOT_BYTES_A_TICK) gap = size / SNAPSHOT_BYTES_A_TICK;
@@ -44,11 +44,11 @@ static bool audit_state(struct audit *audit)
 {
     struct game *game = &audit->deck.game;
     struct result *result = &game->watch->result;
-    struct ledger *ledger = audit->sweep->ledger;
+    struct ledger *ledger = audit->survey->ledger;
     uint64_t tick = recorder_tick(audit->recorder);
     uint64_t index = tick - audit->deck.def->film->first_tick;
     const char *broken = NULL;
-    if (index >= audit->sweep->capacity ||
+    if (index >= audit->survey->capacity ||
         !game_invariant(game, audit->deck.instance.state, &broken))
         return false;
     if (broken && result->problem.verdict == VERDICT_PASS)
@@ -78,19 +78,19 @@ static void audit_ticks(struct audit *audit)
 
 static void run_audit(void *context, struct watch *watch)
 {
-    const struct sweep *sweep = context;
-    struct audit audit = {.sweep = sweep};
+    const struct survey *survey = context;
+    struct audit audit = {.survey = survey};
     struct recording recording = {0};
     leave_signals_to_viewer();
-    if (deck_open(&audit.deck, sweep->deck, watch) &&
-        recording_reopen(&recording, &sweep->deck->film->file, &watch->result.problem)) {
+    if (deck_open(&audit.deck, survey->deck, watch) &&
+        recording_reopen(&recording, &survey->deck->film->file, &watch->result.problem)) {
         const struct recorder_def def = {.subject = instance_subject(&audit.deck.instance),
                                          .result = &watch->result,
                                          .in = recording_playback(&recording),
-                                         .check = sweep->deck->check,
+                                         .check = survey->deck->check,
                                          .keep_going = true,
                                          .header = deck_header(&audit.deck),
-                                         .last_tick = sweep->last_tick};
+                                         .last_tick = survey->last_tick};
         audit.recorder = recorder_open(&def);
         audit.has_imager = audit.recorder && def.check && def.header->form == FORM_DESCRIBED &&
                            imager_open(&audit.imager, def.subject, def.header, false, def.result);
@@ -127,76 +127,76 @@ static double described_number(struct deck *deck, const char *path)
     return number;
 }
 
-static void trace_ticks(const struct sweep *sweep, struct deck *deck)
+static void trace_ticks(const struct survey *survey, struct deck *deck)
 {
     const struct header *build = &deck->game.build;
-    struct ledger *ledger = sweep->ledger;
+    struct ledger *ledger = survey->ledger;
     struct view flat = {&build->state_layout, deck->instance.state};
     struct place place;
     struct problem unheard;
     bool is_flat = build->form == FORM_FLAT;
-    if (is_flat && !path_find(flat.layout, sweep->path, &place, VERDICT_USAGE, &unheard)) return;
-    for (size_t i = 0; i < sweep->capacity && !ledger->should_stop && !deck->game.failed; i++) {
+    if (is_flat && !path_find(flat.layout, survey->path, &place, VERDICT_USAGE, &unheard)) return;
+    for (size_t i = 0; i < survey->capacity && !ledger->should_stop && !deck->game.failed; i++) {
         if (i > 0 && !deck_step(deck)) return;
         ledger->values[i].number =
-            is_flat ? number_at(flat, &place) : described_number(deck, sweep->path);
+            is_flat ? number_at(flat, &place) : described_number(deck, survey->path);
         ledger->count = i + 1;
     }
 }
 
 static void run_trace(void *context, struct watch *watch)
 {
-    const struct sweep *sweep = context;
+    const struct survey *survey = context;
     struct deck deck;
     leave_signals_to_viewer();
-    if (deck_open(&deck, sweep->deck, watch) && deck_cue(&deck)) trace_ticks(sweep, &deck);
+    if (deck_open(&deck, survey->deck, watch) && deck_cue(&deck)) trace_ticks(survey, &deck);
     deck_close(&deck);
 }
 
-static bool open_ledger(struct sweep *sweep, const struct deck_def *deck, struct problem *problem)
+static bool open_ledger(struct survey *survey, const struct deck_def *deck, struct problem *problem)
 {
-    *sweep = (struct sweep){
+    *survey = (struct survey){
         .deck = deck, .capacity = (size_t)(deck->film->last_tick - deck->film->first_tick) + 1};
-    sweep->ledger = shared_memory(ledger_size(sweep->capacity));
-    return sweep->ledger || FAIL_MEMORY(problem);
+    survey->ledger = shared_memory(ledger_size(survey->capacity));
+    return survey->ledger || FAIL_MEMORY(problem);
 }
 
-bool sweep_audit(struct sweep *sweep, const struct deck_def *deck, uint64_t last_tick,
+bool survey_audit(struct survey *survey, const struct deck_def *deck, uint64_t last_tick,
                  struct problem *problem)
 {
-    if (!open_ledger(sweep, deck, problem) || !shelf_open(&sweep->snapshots, problem)) return false;
-    sweep->last_tick = last_tick;
-    const struct child_def def = {run_audit, sweep, deck->timeout_s, false};
-    return child_start(&sweep->child, &def, problem);
+    if (!open_ledger(survey, deck, problem) || !shelf_open(&survey->snapshots, problem)) return false;
+    survey->last_tick = last_tick;
+    const struct child_def def = {run_audit, survey, deck->timeout_s, false};
+    return child_start(&survey->child, &def, problem);
 }
 
-bool sweep_trace(struct sweep *sweep, const struct deck_def *deck, const char *path,
+bool survey_trace(struct survey *survey, const struct deck_def *deck, const char *path,
                  struct problem *problem)
 {
-    if (!open_ledger(sweep, deck, problem)) return false;
-    text_copy(sweep->path, sizeof sweep->path, path);
-    const struct child_def def = {run_trace, sweep, deck->timeout_s, true};
-    return child_start(&sweep->child, &def, problem);
+    if (!open_ledger(survey, deck, problem)) return false;
+    text_copy(survey->path, sizeof survey->path, path);
+    const struct child_def def = {run_trace, survey, deck->timeout_s, true};
+    return child_start(&survey->child, &def, problem);
 }
 
-size_t sweep_count(const struct sweep *sweep)
+size_t survey_count(const struct survey *survey)
 {
-    uint64_t count = sweep->ledger ? sweep->ledger->count : 0;
-    return count < sweep->capacity ? (size_t)count : sweep->capacity;
+    uint64_t count = survey->ledger ? survey->ledger->count : 0;
+    return count < survey->capacity ? (size_t)count : survey->capacity;
 }
 
-bool sweep_stop(struct sweep *sweep)
+bool survey_stop(struct survey *survey)
 {
-    if (sweep->child.pid <= 0) return true;
-    sweep->ledger->should_stop = true;
-    return children_wait(&sweep->child, 1, 1) != NULL;
+    if (survey->child.pid <= 0) return true;
+    survey->ledger->should_stop = true;
+    return children_wait(&survey->child, 1, 1) != NULL;
 }
 
-void sweep_close(struct sweep *sweep)
+void survey_close(struct survey *survey)
 {
-    sweep_stop(sweep);
-    child_finish(&sweep->child, NULL);
-    shelf_close(&sweep->snapshots);
-    shared_memory_free(sweep->ledger, ledger_size(sweep->capacity));
-    memset(sweep, 0, sizeof *sweep);
+    survey_stop(survey);
+    child_finish(&survey->child, NULL);
+    shelf_close(&survey->snapshots);
+    shared_memory_free(survey->ledger, ledger_size(survey->capacity));
+    memset(survey, 0, sizeof *survey);
 }

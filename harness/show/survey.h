@@ -1,6 +1,6 @@
 /* Unbroken runs through a film, in the background. They never draw, and never load a snapshot. */
-#ifndef SHOW_SWEEP_H
-#define SHOW_SWEEP_H
+#ifndef SHOW_SURVEY_H
+#define SHOW_SURVEY_H
 
 #include "run/child.h"
 #include "show/deck.h"
@@ -16,7 +16,7 @@ struct ledger {
 };
 
 /* Zeroed, it can be closed. It must not move. */
-struct sweep {
+struct survey {
     const struct deck_def *deck;
     uint64_t last_tick;
     struct child child;
@@ -28,20 +28,20 @@ struct sweep {
 };
 
 /* An audit gives the verdict, each state's hash, and snapshots for seeking. */
-bool sweep_audit(struct sweep *sweep, const struct deck_def *deck, uint64_t last_tick,
+bool survey_audit(struct survey *survey, const struct deck_def *deck, uint64_t last_tick,
                  struct problem *problem);
 
 /* A trace gives one field's value in each state. */
-bool sweep_trace(struct sweep *sweep, const struct deck_def *deck, const char *path,
+bool survey_trace(struct survey *survey, const struct deck_def *deck, const char *path,
                  struct problem *problem);
 
 /* How many values can be read. */
-size_t sweep_count(const struct sweep *sweep);
+size_t survey_count(const struct survey *survey);
 
 /* Asks it to stop early, and waits a moment. Returns whether it has ended. */
-bool sweep_stop(struct sweep *sweep);
+bool survey_stop(struct survey *survey);
 
-void sweep_close(struct sweep *sweep);
+void survey_close(struct survey *survey);
 
 /* Reads a scalar as a number that can be plotted. */
 double number_at(struct view view, const struct place *place);
