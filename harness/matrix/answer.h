@@ -24,7 +24,7 @@ struct answer {
     char line[8 * ANSWER_DATA_SIZE];
 };
 
-/* A job's `take`. */
-double answer_take(void *answer, const uint8_t *data, size_t size);
+/* A job's `take`, whose context is a struct answer. */
+double answer_take(void *context, const uint8_t *data, size_t size);
 
 #endif

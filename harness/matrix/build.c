@@ -6,9 +6,9 @@
 #include "matrix/build_flags.h"
 #include "matrix/change.h"
 
-#define FOR_EACH_CHANGE(change, set)                                                           \
-    for (const struct change_def *change = change_defs; (change) < change_defs + CHANGE_COUNT; \
-         (change)++)                                                                           \
+#define FOR_EACH_CHANGE(change, set)                                                             \
+    for (const struct change_def *(change) = change_defs; (change) < change_defs + CHANGE_COUNT; \
+         (change)++)                                                                             \
         if ((set)&CHANGE_BIT((change)-change_defs))
 
 /* One list of flags serves both languages, so each is spared the other's standard. */

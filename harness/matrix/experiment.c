@@ -56,6 +56,7 @@ static struct finding try_changes(const struct experiment *experiment, unsigned 
     if (changes & CHANGE_BIT(CHANGE_ONE_LIBM)) {
         if (!reference || !run_side(experiment, reference, def, &theirs))
             return (struct finding){0};
+        if (theirs.libm_calls == 0) return (struct finding){0};
         our_def.libm_source = &theirs;
     }
     if (!run_side(experiment, experiment->row, our_def, &ours)) return (struct finding){0};
@@ -88,6 +89,12 @@ static unsigned possible_changes(const struct experiment *experiment)
 {
     unsigned changes = CHANGE_BIT(CHANGE_REMEDIES) - 1;
     if (!experiment->shop->recipe->has_cxx) changes &= ~CHANGE_BIT(CHANGE_STABLE_CXX_SORT);
+    /* No built-in 64-bit target does its arithmetic on the x87. */
+    const struct row *sides[] = {experiment->row, experiment->reference};
+    bool may_use_x87 = false;
+    for (size_t i = 0; i < 2 && sides[i]; i++)
+        may_use_x87 |= sides[i]->target->file || sides[i]->outcome.traits.long_size == 4;
+    if (!may_use_x87) changes &= ~CHANGE_BIT(CHANGE_SSE);
     if (!experiment->reference) changes &= ~CHANGE_BIT(CHANGE_ONE_LIBM);
     return changes;
 }

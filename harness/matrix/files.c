@@ -11,7 +11,7 @@
 
 #include "matrix/workers.h"
 
-enum { LOCK_PAUSE_US = 10000 };
+enum { LOCK_PAUSE_US = 25000 };
 
 struct file_path path_format(const char *format, ...)
 {

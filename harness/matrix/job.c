@@ -13,7 +13,7 @@
 #include "base/text.h"
 #include "matrix/workers.h"
 
-enum { STREAMS = 3, BLOCK_SIZE = 1 << 16, ERRORS_KEPT = 1 << 18, POLL_MS = 20, BATCH_US = 500 };
+enum { STREAMS = 3, BLOCK_SIZE = 1 << 16, ERRORS_KEPT = 1 << 18, POLL_MS = 50, BATCH_US = 500 };
 
 struct supervision {
     const struct job_def *def;

@@ -65,6 +65,7 @@ static bool sanitize(const struct workshop *shop, const struct matrix *matrix,
         struct outcome outcome;
         if (!run_up_to(shop, candidates[i], CHANGE_BIT(CHANGE_SANITIZER), tick, &outcome)) continue;
         const struct undefined *newest = find_newest(&outcome, is_cast, tick);
+        if (!newest && is_cast) break;
         if (!newest) continue;
         *found = *newest;
         return true;

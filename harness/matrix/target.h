@@ -30,15 +30,15 @@ struct target {
     const char *shim;      /* a file of runner/shims that its runner needs */
     const char *cxx_limit; /* why sound C++ may not build there */
     const char *command;   /* a shell command that builds it all, in place of `cc` */
-    enum launcher launcher;
     const char *run;
     const char *remote_folder;
-    bool is_native; /* it runs here as it is, so it can serve as the reference */
     struct need needs[MAX_NEEDS];
+    enum launcher launcher;
+    bool is_native; /* it runs here as it is, so it can serve as the reference */
 
-    const char *file; /* the JSON file that it comes from */
     bool is_named;    /* the user asked for it, so it must not be skipped */
     bool is_hidden;   /* the user did not, and it only serves experiments */
+    const char *file; /* the JSON file that it comes from */
 };
 
 /* NULL past the last. */

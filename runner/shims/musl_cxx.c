@@ -18,11 +18,10 @@ struct found_object {
 };
 
 char __libc_single_threaded;
-__attribute__((weak)) uint32_t arc4random(void);
 int __sprintf_chk(char *out, int flag, size_t capacity, const char *format, ...);
 int find_object(void *address, struct found_object *found) __asm__("_dl_find_object");
 
-uint32_t arc4random(void)
+__attribute__((weak)) uint32_t arc4random(void)
 {
     uint32_t number = 0;
     if (getrandom(&number, sizeof number, 0) != sizeof number) abort();

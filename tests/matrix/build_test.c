@@ -1,7 +1,7 @@
 /* Where a game's build comes from, and that it is never stale. */
 #include "support/matrix.h"
 
-MATRIX_SUITE(matrix_build);
+NATIVE_MATRIX_SUITE(matrix_build);
 
 static void write_split_game(void)
 {
@@ -50,18 +50,6 @@ Test(matrix_build, objects_left_by_another_build_are_refused)
     struct outcome outcome = simctl("compare match.simrec --matrix gcc-O0");
     assert_verdict(outcome, "unusable");
     assert_contains(member(outcome, "message"), "did not compile for this target");
-}
-
-Test(matrix_build, experiments_reach_a_makefile)
-{
-    const char *source = in_repo("tests/zoo/aliasing.c");
-    record_source(source, "");
-    write_text("Makefile", format("$(OUTPUT): $(BUILD_DIR)/game.o\n\t$(CC) $^ $(LDFLAGS) -o $@\n"
-                                  "$(BUILD_DIR)/game.o: %s\n\t$(CC) $(CFLAGS) -c $< -o $@\n",
-                                  source));
-    write_text("simctl.json",
-               "{\"games\": {\"aliasing\": {\"build\": \"make BUILD_DIR=$BUILD_DIR\"}}}");
-    assert_cause(simctl("compare match.simrec --matrix gcc-O0,gcc-O2"), "gcc-O0", "50", "aliasing");
 }
 
 Test(matrix_build, a_compile_error_is_quoted)

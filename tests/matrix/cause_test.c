@@ -1,7 +1,7 @@
 /* Causes that gcc and clang can show on this machine. tests/platform has the rest. */
 #include "support/matrix.h"
 
-MATRIX_SUITE(matrix_cause);
+NATIVE_MATRIX_SUITE(matrix_cause);
 
 static struct outcome run_zoo(const char *game, const char *targets, const char *flags)
 {

@@ -1,25 +1,26 @@
 /* How a target is run: deaths, chatter, content, other machines and Ctrl-C. */
 #include "support/matrix.h"
 
-MATRIX_SUITE(matrix_run);
+NATIVE_MATRIX_SUITE(matrix_run);
 
 Test(matrix_run, a_death_is_the_targets_verdict)
 {
-    static const char *const deaths[][3] = {{"", "crashed", "SIGSEGV"},
-                                            {"-DEXIT", "crashed", "exited with status 0"},
-                                            {"-DHANG", "hung", "timeout"}};
-    const char *source = in_repo("tests/zoo/dies.c");
-    record_source(source, "-DFIXED");
+    static const char *const deaths[][4] = {
+        {"raise(SIGSEGV)", "gcc-O2,clang", "crashed", "SIGSEGV"},
+        {"exit(0)", "clang", "crashed", "exited with status 0"},
+        {"pause()", "clang --timeout 2", "hung", "timeout"}};
     for (size_t i = 0; i < sizeof deaths / sizeof *deaths; i++) {
-        write_text("game.c",
-                   format("#ifndef __clang__\n#define FIXED\n#endif\n#include \"%s\"\n", source));
-        struct outcome outcome = run_matrix(i == 2 ? "gcc-O2,clang --timeout 2" : "gcc-O2,clang",
-                                            "game.c", deaths[i][0]);
-        assert_member(outcome, "targets.0.verdict", "pass");
-        assert_verdict(outcome, deaths[i][1]);
-        assert_member(outcome, "targets.1.tick", "500");
+        write_game("", "#include <signal.h>\n#include <stdlib.h>\n#include <unistd.h>",
+                   format("\n#if defined MATRIX && (defined __clang__ || %d)\n"
+                          "if (game->tick == 500) %s;\n#endif\n",
+                          i > 0, deaths[i][0]));
+        record_source("game.c", "");
+        struct outcome outcome = run_matrix(deaths[i][1], "game.c", "");
+        assert_verdict(outcome, deaths[i][2]);
+        cr_assert_str_eq(of_target(outcome, "clang", "tick"), "500");
         assert_member(outcome, "cause", "(none)");
-        assert_contains(member(outcome, "message"), deaths[i][2]);
+        assert_contains(member(outcome, "message"), deaths[i][3]);
+        if (i == 0) assert_member(outcome, "targets.0.verdict", "pass");
     }
     assert_nothing_left();
 }

@@ -90,3 +90,17 @@ Test(platform_kinds, a_cxx_game_with_heap_state_runs_on_all_ten)
     assert_cause(outcome, "wasm", "1", "sort-ties");
     assert_member(outcome, "groups.0.8", "windows");
 }
+
+Test(platform_kinds, a_makefile_builds_for_all_ten_and_for_experiments)
+{
+    const char *source = in_repo("tests/zoo/char_sign.c");
+    record_source(source, "");
+    write_text("Makefile", format("$(OUTPUT): $(BUILD_DIR)/game.o\n\t$(CC) $^ $(LDFLAGS) -o $@\n"
+                                  "$(BUILD_DIR)/game.o: %s\n\t$(CC) $(CFLAGS) -c $< -o $@\n",
+                                  source));
+    write_text("simctl.json",
+               "{\"games\": {\"char_sign\": {\"build\": \"make BUILD_DIR=$BUILD_DIR\"}}}");
+    struct outcome outcome = simctl("compare match.simrec --matrix");
+    assert_cause(outcome, "arm64,s390x", "128", "char-sign");
+    assert_member(outcome, "groups.0.7", "wasm");
+}

@@ -25,12 +25,12 @@ static void write_awkward_game(void)
 static void check_runner(const char *compiler, const char *prefix)
 {
     write_awkward_game();
-    const char *compile =
-        format("%s -std=c99 -pedantic-errors -Irunner -Irunner/include", compiler);
-    struct outcome built = shell("%s -c runner/*/*.c && %s -static table.c *.o -lm -o good.exe && "
-                                 "%s -static -DFAULTY table.c *.o -lm -o bad.exe && "
-                                 "simctl convert match.simrec --store -o stored.simrec",
-                                 compile, compile, compile);
+    const char *compile = format("%s -std=c99 -Irunner -Irunner/include", compiler);
+    struct outcome built =
+        shell("%s -pedantic-errors -c runner/*/*.c && %s -static table.c *.o -lm -o good.exe && "
+              "%s -static -DFAULTY table.c *.o -lm -o bad.exe && "
+              "simctl convert match.simrec --store -o stored.simrec",
+              compile, compile, compile);
     cr_assert_eq(built.status, 0, "%s", built.err);
 
     struct outcome run = shell("%s ./good.exe stored.simrec good.simrec", prefix);

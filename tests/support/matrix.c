@@ -13,6 +13,18 @@ void matrix_enter(void)
     setenv("XDG_CACHE_HOME", in_build("matrix-cache"), 1);
 }
 
+void native_matrix_enter(void)
+{
+    matrix_enter();
+    /* One folder for all tests, since a compiler's path is part of the cache's key. */
+    const char *folder = in_build("native-tools");
+    shell("mkdir -p '%s'; for tool in gcc clang as ld make sh ls grep sed cp ln rm mkdir chmod dd "
+          "touch "
+          "truncate sleep false; do ln -s \"$(which $tool)\" '%s'; done",
+          folder, folder);
+    setenv("PATH", folder, 1);
+}
+
 void write_game(const char *members, const char *helpers, const char *statements)
 {
     write_text(

@@ -8,7 +8,12 @@
 #define MATRIX_SUITE(name) \
     TestSuite(name, .init = matrix_enter, .fini = scratch_leave, .timeout = 1800)
 
+/* The same, on a machine that seems to have gcc and clang and no other toolchain. */
+#define NATIVE_MATRIX_SUITE(name) \
+    TestSuite(name, .init = native_matrix_enter, .fini = scratch_leave, .timeout = 1800)
+
 void matrix_enter(void);
+void native_matrix_enter(void);
 
 /* Writes game.c, a game in the zoo's manner named "game", around a struct's members and a tick's
  * statements. `helpers` stand between the two. */
