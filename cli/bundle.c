@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "base/version.h"
 #include "cli/commands.h"
@@ -19,7 +20,6 @@ struct enclosure {
     char name[PATH_MAX]; /* in the zip */
     struct output copy;  /* of what is not a file as it stands */
     const char *path;
-    bool is_recording;
 };
 
 static const char *base_name(const char *path)
@@ -28,28 +28,27 @@ static const char *base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-/* A recording goes in bare, however it came. Anything else, such as a log, goes in as it is. */
+/* A file goes in as it is. What comes from elsewhere goes in as a bare recording. */
 static bool enclose(struct enclosure *enclosure, const char *given, size_t number,
-                    struct problem *problem)
+                    const char *output, struct problem *problem)
 {
     struct stat status;
     bool is_file = stat(given, &status) == 0 && S_ISREG(status.st_mode);
-    enum file_kind kind = is_file ? file_kind_of(given) : FILE_ZIP;
-    bool as_it_is = kind == FILE_OTHER || kind == FILE_RECORDING || kind == FILE_GZIP;
-    FILE *file = as_it_is ? fopen(given, "rbe") : delivery_open(given, problem);
+    if (is_same_file(given, output))
+        return FAIL(problem, VERDICT_USAGE, "-o would replace %s, which is to be in the report",
+                    given);
+    FILE *file = is_file ? fopen(given, "rbe") : delivery_open(given, problem);
     if (!file)
-        return as_it_is &&
+        return is_file &&
                FAIL(problem, VERDICT_UNUSABLE, "cannot open %s: %s", given, strerror(errno));
-    bool ok = as_it_is || (output_open_scratch(&enclosure->copy, problem) &&
-                           copy_stream(file, output_sink(&enclosure->copy), problem));
+    bool ok = is_file || (output_open_scratch(&enclosure->copy, problem) &&
+                          copy_stream(file, output_sink(&enclosure->copy), problem));
     fclose(file);
     if (!ok) problem_prefix(problem, "%s: ", delivery_name(given));
-    enclosure->path = as_it_is ? given : enclosure->copy.path;
-    enclosure->is_recording =
-        !as_it_is || kind == FILE_RECORDING || strstr(base_name(given), ".simrec");
+    enclosure->path = is_file ? given : enclosure->copy.path;
     text_append(enclosure->name, sizeof enclosure->name, "%zu-%.*s%s", number,
-                (int)strcspn(base_name(given), as_it_is ? "" : ".?#"), base_name(given),
-                as_it_is ? "" : ".simrec");
+                (int)strcspn(base_name(given), is_file ? "" : ".?#"), base_name(given),
+                is_file ? "" : ".simrec");
     text_repair(enclosure->name);
     return ok;
 }
@@ -72,17 +71,20 @@ static bool judge(const struct arguments *arguments, struct enclosure *enclosure
 {
     cJSON *results = cJSON_AddArrayToObject(report->members, "results");
     cJSON_AddItemToObject(report->members, "platform", describe_platform());
-    for (size_t i = 0; i < count; i++) {
-        char path[PATH_MAX];
-        if (!enclosures[i].is_recording) continue;
-        text_copy(path, sizeof path, enclosures[i].path);
-        cJSON *result = gate_verify_item(
-            arguments, &(struct corpus_item){.name = enclosures[i].name, .path = path});
+    struct corpus corpus = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = corpus_add_enclosed(&corpus, enclosures[i].name, enclosures[i].path,
+                                 report_problem(report));
+    for (size_t i = 0; ok && i < corpus_count(&corpus); i++) {
+        cJSON *result = gate_verify_item(arguments, corpus_item(&corpus, i));
         report->run.result.ticks += member_number(result, "ticks");
         report_line(report, STYLE_PLAIN, "%-9s %s: %s", member_text(result, "verdict"),
-                    enclosures[i].name, member_text(result, "message"));
+                    member_text(result, "file"), member_text(result, "message"));
         cJSON_AddItemToArray(results, result);
     }
+    corpus_free(&corpus);
+    if (!ok) return false;
     return cJSON_GetArraySize(results) > 0 ||
            FAIL(report_problem(report), VERDICT_UNUSABLE, "none of these files is a recording");
 }
@@ -139,13 +141,15 @@ static void bundle(const struct arguments *arguments, struct report *report)
                FAIL(problem, VERDICT_USAGE, "--upload takes an http or https URL")) &&
               options_output(arguments, &output, report);
     for (size_t i = 0; ok && i < count; i++)
-        ok = enclose(&enclosures[i], argument_at(arguments, NULL, i), i + 1, problem);
+        ok = enclose(&enclosures[i], argument_at(arguments, NULL, i), i + 1,
+                     argument(arguments, "--output"), problem);
     if (ok && judge(arguments, enclosures, count, report) &&
         pack(enclosures, count, report->members, &zip, problem) &&
         deliver(arguments, &zip, &output, report))
         problem_set(problem, VERDICT_PASS, "wrote %zu file%s and report.json to %s%s%s", count,
                     count == 1 ? "" : "s", output.path, url ? ", and sent it to " : "",
                     url ? url : "");
+    url_hide_password(problem->message);
     for (size_t i = 0; enclosures && i < count; i++) output_close(&enclosures[i].copy);
     free(enclosures);
     output_close(&zip);

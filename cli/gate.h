@@ -19,6 +19,9 @@ cJSON *gate_result_of_problem(const char *name, const struct problem *problem);
 cJSON *gate_run(const struct arguments *arguments, const struct corpus *corpus, uint32_t shard,
                 struct report *report);
 
+/* Refuses a --junit or --html that would replace a recording. */
+bool gate_may_write(const struct arguments *arguments, struct problem *problem);
+
 /* Takes over the results, and gives the report its verdict, members, table and files. */
 void gate_conclude(const struct arguments *arguments, cJSON *results, struct report *report);
 

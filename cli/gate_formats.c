@@ -108,6 +108,9 @@ void gate_write_html(struct buffer *out, const cJSON *summary, const char *messa
         html_put(out, "<h2>Passed</h2>\n");
     cJSON_ArrayForEach (item, results)
         if (member_verdict(item) == VERDICT_PASS) write_file_section(out, item, false);
+    cJSON_ArrayForEach (item, member_list(summary, "skipped"))
+        html_put(out, "<p class=\"dim\">skipped: %s (%s)</p>\n", member_text(item, "what"),
+                 member_text(item, "why"));
     html_end(out);
 }
 

@@ -1,19 +1,22 @@
-/* Verifies one file. It runs the other commands, so that the command given for a failure is the
- * very one that failed. */
+/* Verifies one file, by running the commands that a user would. So the command given for a failure
+ * is the very one that failed, and each run is a new process with addresses of its own. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/gate.h"
 #include "cli/json_out.h"
-#include "cli/options.h"
+#include "format/json.h"
 #include "gate/bless.h"
+#include "run/process.h"
+#include "run/scenario.h"
 
 struct verification {
     const struct arguments *arguments;
     const struct corpus_item *item;
-    struct report *report; /* scratch space for a step */
+    struct report *report; /* scratch space */
     cJSON *result;
 };
 
@@ -81,77 +84,120 @@ static bool absorb(struct verification *verification, cJSON *step)
     return passed;
 }
 
+struct path {
+    char text[PATH_MAX];
+};
+
+/* As another process must be given it: a scratch file is ours, and a name may look like a flag. */
+static struct path for_others(const char *path)
+{
+    static const char own[] = "/proc/self/";
+    struct path result = {""};
+    if (strncmp(path, own, strlen(own)) == 0)
+        text_append(result.text, PATH_MAX, "/proc/%d/%s", (int)getpid(), path + strlen(own));
+    else
+        text_append(result.text, PATH_MAX, "%s%s", path[0] == '-' && path[1] ? "./" : "", path);
+    return result;
+}
+
 /* Messages name the copy that was read; users know only the original. */
-static void restore_name(char *text, size_t capacity, const char *path, const char *name)
+static void restore_name(cJSON *result, const char *path, const char *name)
 {
-    char rest[MESSAGE_SIZE];
-    char *at = strcmp(path, name) != 0 ? strstr(text, path) : NULL;
+    char message[2 * MESSAGE_SIZE] = "";
+    const char *text = member_text(result, "message");
+    const char *at = strstr(text, path);
+    cJSON_DeleteItemFromObjectCaseSensitive(result, "next");
     if (!at) return;
-    text_copy(rest, sizeof rest, at + strlen(path));
-    *at = '\0';
-    text_append(text, capacity, "%s%s", name, rest);
+    text_append(message, sizeof message, "%.*s%s%s", (int)(at - text), text, name,
+                at + strlen(path));
+    set_member(result, "message", json_of_text(message));
 }
 
-static void spell_command(struct report *report, const struct command *command, const char *file,
-                          char **flags)
+static cJSON *run_simctl(const char *const *words, const char *name)
 {
-    report_next(report, "simctl %s", command->name);
-    report_next_word(report, file);
-    for (; *flags; flags++) report_next_word(report, *flags);
+    struct buffer output = {0};
+    struct problem problem;
+    int status = process_run(&(struct process_def){.arguments = words}, &output);
+    cJSON *result =
+        output.data ? json_parse((const char *)output.data, output.size, &problem) : NULL;
+    buffer_free(&output);
+    if (cJSON_IsObject(result) && verdict_exit_code(member_verdict(result)) == status)
+        return result;
+    cJSON_Delete(result);
+    problem_set(&problem, VERDICT_ERROR, "`simctl %s` ended with status %d, and no result",
+                words[1], status);
+    return gate_result_of_problem(name, &problem);
 }
 
-/* Runs `simctl COMMAND FILE FLAGS EXTRAS`. The extras, which end with NULL, are not part of what
- * users are told. */
+static void add_reproduce(const struct verification *verification, const struct command *command,
+                          cJSON *result)
+{
+    struct report *report = verification->report;
+    struct buffer flags = {0};
+    add_flags(&flags, verification->arguments, command);
+    /* A scenario's own recording is gone, so only verify can do it again. */
+    if (verification->item->is_scenario && command != &check_command) command = &verify_command;
+    *report->next = '\0';
+    report_next(report, "simctl %s", command->name);
+    report_next_word(report, for_others(verification->item->name).text);
+    for (size_t i = 0; i < BUFFER_COUNT(flags, char *); i++)
+        report_next_word(report, BUFFER_ITEMS(flags, char *)[i]);
+    json_put_text(result, "reproduce", report->next);
+    buffer_free(&flags);
+}
+
+/* Runs `simctl COMMAND FILE FLAGS EXTRAS`. The extras end with NULL, and users are not told them.
+ */
 static bool step(struct verification *verification, const struct command *command, const char *file,
                  const char *const *extras)
 {
-    struct report *report = verification->report;
-    const struct corpus_item *item = verification->item;
+    const char *name = verification->item->name;
+    struct path path = for_others(file);
     struct buffer words = {0};
-    struct arguments arguments = {0};
-    *report = (struct report){.json = true, .out = stderr, .members = cJSON_CreateObject()};
-    add_word(&words, file);
+    add_word(&words, "/proc/self/exe");
+    add_word(&words, command->name);
+    add_word(&words, path.text);
     add_flags(&words, verification->arguments, command);
-    size_t told = BUFFER_COUNT(words, char *);
     while (extras && *extras) add_word(&words, *extras++);
+    add_word(&words, "--json");
     add_word(&words, NULL);
-    char **list = BUFFER_ITEMS(words, char *);
-    if (words.failed)
-        problem_set(report_problem(report), VERDICT_ERROR, "out of memory");
-    else if (arguments_parse(&arguments, command, list, report_problem(report)))
-        command->run(&arguments, report);
-    restore_name(report_problem(report)->message, MESSAGE_SIZE, file, item->name);
-    if (strcmp(file, item->name) != 0 || command == &record_command) *report->next = '\0';
-    if (command == &record_command) report->run.result.note_count = 0;
-    cJSON *result = json_of_report(report);
-
-    *report->next = '\0';
-    if (!words.failed && member_verdict(result) != VERDICT_PASS) {
-        /* A scenario's own recording is gone, so only verify can do it again. */
-        list[told] = NULL;
-        bool again = item->is_scenario && command != &check_command;
-        spell_command(report, again ? &verify_command : command, item->name, list + 1);
-        json_put_text(result, "reproduce", report->next);
-    }
-    arguments_free(&arguments);
+    cJSON *result =
+        words.failed
+            ? gate_result_of_problem(name, &(struct problem){VERDICT_ERROR, "out of memory"})
+            : run_simctl(BUFFER_ITEMS(words, const char *), name);
     buffer_free(&words);
-    cJSON_Delete(report->members);
+    if (strcmp(path.text, name) != 0 || command == &record_command)
+        restore_name(result, path.text, name);
+    if (command == &record_command) set_member(result, "notes", cJSON_CreateArray());
+    if (member_verdict(result) != VERDICT_PASS) add_reproduce(verification, command, result);
     return absorb(verification, result);
 }
 
-/* A scenario passes if its expectations hold, and a second process then agrees with the first. */
-static bool verify_scenario(struct verification *verification, struct output *scratch)
+/* `match` is a scenario or a recording; `recording` is a recording of it. */
+static bool run_extra_steps(struct verification *verification, const char *match,
+                            const char *recording)
 {
-    struct problem problem;
-    if (!output_open_scratch(scratch, &problem))
-        return absorb(verification, gate_result_of_problem(verification->item->name, &problem));
+    /* The files already fill the cores. */
+    static const char *const one_job[] = {"--jobs", "1", NULL};
+    return (!argument(verification->arguments, "--check") ||
+            step(verification, &check_command, match, one_job)) &&
+           (!argument(verification->arguments, "--matrix") ||
+            step(verification, &compare_command, recording, NULL));
+}
+
+/* A scenario passes if its expectations hold, and a second process then agrees with the first. */
+static void verify_scenario(struct verification *verification, const struct output *scratch)
+{
     const char *file = verification->item->path;
+    struct path out = for_others(scratch->path);
     struct scenario scenario;
-    if (!step(verification, &record_command, file,
-              (const char *[]){"--output", scratch->path, NULL}))
-        return false;
-    if (!scenario_read(&scenario, file, &problem))
-        return absorb(verification, gate_result_of_problem(file, &problem));
+    struct problem problem;
+    if (!step(verification, &record_command, file, (const char *[]){"--output", out.text, NULL}))
+        return;
+    if (!scenario_read(&scenario, file, &problem)) {
+        absorb(verification, gate_result_of_problem(file, &problem));
+        return;
+    }
     const char *named[][2] = {{"--sim", scenario.sim}, {"--content", scenario.content}};
     const char *extras[5] = {0};
     for (size_t i = 0, count = 0; i < 2; i++) {
@@ -159,34 +205,64 @@ static bool verify_scenario(struct verification *verification, struct output *sc
         extras[count++] = named[i][0];
         extras[count++] = named[i][1];
     }
-    bool agrees = step(verification, &replay_command, scratch->path, extras);
+    if (step(verification, &replay_command, scratch->path, extras))
+        run_extra_steps(verification, file, scratch->path);
     scenario_free(&scenario);
-    return agrees;
 }
 
-static void bless_item(struct verification *verification)
+/* The new recording takes the old one's place only once it has passed every step. */
+static bool try_blessing(struct verification *fresh, struct output *scratch,
+                         struct problem *problem)
 {
-    const struct arguments *arguments = verification->arguments;
-    struct run *run = &verification->report->run;
-    struct bless_def def = {verification->item->path, argument(arguments, "--sim"),
+    const struct arguments *arguments = fresh->arguments;
+    struct run *run = &fresh->report->run;
+    struct bless_def def = {fresh->item->path, argument(arguments, "--sim"),
                             argument(arguments, "--content"), 0};
-    char note[2 * MESSAGE_SIZE] = "not blessed: ";
+    if (!argument_seconds(arguments, "--timeout", &def.timeout_s, problem) ||
+        !bless_is_allowed(def.path, problem))
+        return false;
+    if (!bless_record(&def, scratch, run))
+        return FAIL(problem, VERDICT_UNUSABLE, "%s", run->result.problem.message);
+    if (!step(fresh, &replay_command, scratch->path, NULL) ||
+        !run_extra_steps(fresh, scratch->path, scratch->path))
+        return FAIL(problem, VERDICT_UNUSABLE, "this build does not agree with itself: %s",
+                    member_text(fresh->result, "message"));
+    return bless_install(def.path, scratch, problem);
+}
+
+static void bless_item(struct verification *verification, struct output *scratch)
+{
+    struct verification fresh = *verification;
+    struct problem problem;
     cJSON *before = verification->result;
-    memset(run, 0, sizeof *run);
-    if (!argument_seconds(arguments, "--timeout", &def.timeout_s, &run->result.problem) ||
-        !bless_is_allowed(def.path, &run->result.problem) || !bless(&def, run)) {
-        text_append(note, sizeof note, "%s", run->result.problem.message);
-        json_put_text(before, "not_blessed", note);
+    fresh.result = NULL;
+    if (!try_blessing(&fresh, scratch, &problem)) {
+        problem_prefix(&problem, "not blessed: ");
+        json_put_text(before, "not_blessed", problem.message);
+        cJSON_Delete(fresh.result);
         return;
     }
     if (member_verdict(before) == VERDICT_DIVERGED)
-        problem_set(&run->result.problem, VERDICT_PASS,
-                    "blessed: the state has changed from tick %s", member_text(before, "tick"));
+        problem_set(&problem, VERDICT_PASS, "blessed: the state has changed from tick %s",
+                    member_text(before, "tick"));
     else
-        problem_set(&run->result.problem, VERDICT_PASS, "blessed, since %s",
-                    member_text(before, "message"));
-    verification->result = json_of_run(run);
-    cJSON_AddItemToObject(verification->result, "blessed", before);
+        problem_set(&problem, VERDICT_PASS, "blessed, since %s", member_text(before, "message"));
+    verification->result = fresh.result;
+    set_member(fresh.result, "message", json_of_text(problem.message));
+    cJSON_AddItemToObject(fresh.result, "blessed", before);
+}
+
+static void verify_recording(struct verification *verification, struct output *scratch)
+{
+    const char *path = verification->item->path;
+    if (step(verification, &replay_command, path, NULL)) {
+        run_extra_steps(verification, path, path);
+        return;
+    }
+    enum verdict verdict = member_verdict(verification->result);
+    bool may_be_intended = verdict == VERDICT_DIVERGED || verdict == VERDICT_UNUSABLE;
+    if (may_be_intended && argument(verification->arguments, "--bless"))
+        bless_item(verification, scratch);
 }
 
 cJSON *gate_result_of_problem(const char *name, const struct problem *problem)
@@ -199,38 +275,19 @@ cJSON *gate_result_of_problem(const char *name, const struct problem *problem)
     return result;
 }
 
-static void run_steps(struct verification *verification, struct output *scratch)
-{
-    const struct arguments *arguments = verification->arguments;
-    const struct corpus_item *item = verification->item;
-    if (item->is_scenario ? !verify_scenario(verification, scratch)
-                          : !step(verification, &replay_command, item->path, NULL)) {
-        enum verdict verdict = member_verdict(verification->result);
-        bool may_be_intended = verdict == VERDICT_DIVERGED || verdict == VERDICT_UNUSABLE;
-        if (item->is_scenario || !may_be_intended || !argument(arguments, "--bless")) return;
-        bless_item(verification);
-        if (member_verdict(verification->result) != VERDICT_PASS) return;
-    }
-    /* The files already fill the cores. */
-    if (argument(arguments, "--check") &&
-        !step(verification, &check_command, item->path, (const char *[]){"--jobs", "1", NULL}))
-        return;
-    if (argument(arguments, "--matrix"))
-        step(verification, &compare_command, item->is_scenario ? scratch->path : item->path, NULL);
-}
-
 cJSON *gate_verify_item(const struct arguments *arguments, const struct corpus_item *item)
 {
     struct verification verification = {arguments, item, malloc(sizeof(struct report)), NULL};
     struct output scratch = {0};
-    struct problem problem;
+    struct problem problem = {VERDICT_ERROR, "out of memory"};
     double start_s = clock_seconds();
-    problem_set(&problem, item->fault ? item->fault_verdict : VERDICT_ERROR, "%s",
-                item->fault ? item->fault : "out of memory");
-    if (item->fault || !verification.report)
+    if (item->fault) problem_set(&problem, item->fault_verdict, "%s", item->fault);
+    if (item->fault || !verification.report || !output_open_scratch(&scratch, &problem))
         verification.result = gate_result_of_problem(item->name, &problem);
+    else if (item->is_scenario)
+        verify_scenario(&verification, &scratch);
     else
-        run_steps(&verification, &scratch);
+        verify_recording(&verification, &scratch);
     output_close(&scratch);
     free(verification.report);
     set_member(verification.result, "file", json_of_text(item->name));

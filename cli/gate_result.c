@@ -49,6 +49,8 @@ void gate_each_detail(const cJSON *result, detail_visit *visit, void *context)
     char line[2 * MESSAGE_SIZE];
     const cJSON *item = NULL;
     uint64_t told = 0;
+    if (cJSON_GetArraySize(member_list(result, "fields")) > 0)
+        visit(context, "recorded or expected vs found:");
     cJSON_ArrayForEach (item, member_list(result, "fields")) {
         if (told == FIELDS_TOLD) break;
         snprintf(line, sizeof line, "%s: %s vs %s", member_text(item, "path"),

@@ -3,11 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
 #include "cli/gate.h"
 #include "cli/json_out.h"
-#include "run/output.h"
+#include "run/archive.h"
 
 enum { PASSES_LISTED = 20, FILES_OF_A_CAUSE_LISTED = 3 };
 
@@ -189,6 +190,20 @@ static void print_table(const struct tally *tally, struct report *report)
     cJSON_ArrayForEach (item, member_list(report->members, "groups")) print_group(item, report);
 }
 
+bool gate_may_write(const struct arguments *arguments, struct problem *problem)
+{
+    for (const struct flag *flag = gate_report_flags; flag->name; flag++) {
+        const char *path = argument(arguments, flag->name);
+        struct stat status;
+        if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+            file_kind_of(path) != FILE_OTHER)
+            return FAIL(problem, VERDICT_USAGE,
+                        "%s would replace %s, which is a recording or an archive", flag->name,
+                        path);
+    }
+    return true;
+}
+
 typedef void summary_writer(struct buffer *out, const cJSON *summary, const char *message);
 
 static bool write_file(const char *path, summary_writer *write, struct report *report,
@@ -234,6 +249,24 @@ static void tell_github(struct report *report)
     fclose(summary);
 }
 
+/* They go into the table and the files, and not after the verdict. */
+static void hand_on_skips(struct report *report)
+{
+    struct result *result = &report->run.result;
+    cJSON *skipped = cJSON_AddArrayToObject(report->members, "skipped");
+    for (uint32_t i = 0; i < result->skip_count; i++) {
+        cJSON *skip = cJSON_CreateObject();
+        json_put_text(skip, "what", result->skipped[i].what);
+        json_put_text(skip, "why", result->skipped[i].why);
+        cJSON_AddItemToArray(skipped, skip);
+        if (i < PASSES_LISTED)
+            report_line(report, STYLE_DIM, "skipped  %s (%s)", result->skipped[i].what,
+                        result->skipped[i].why);
+    }
+    json_put_number(report->members, "skipped_total", result->skip_total);
+    result->skip_total = result->skip_count = 0;
+}
+
 static void state_verdict(const struct tally *tally, int causes, struct problem *problem)
 {
     const char *plural = tally->files == 1 ? "" : "s";
@@ -273,6 +306,7 @@ void gate_conclude(const struct arguments *arguments, cJSON *results, struct rep
     uint64_t token = (uint64_t)(clock_seconds() * 1e9) * 0x9e3779b97f4a7c15u;
     if (on_github) report_line(report, STYLE_PLAIN, "::stop-commands::%016" PRIx64, token);
     print_table(&tally, report);
+    hand_on_skips(report);
     if (on_github) report_line(report, STYLE_PLAIN, "::%016" PRIx64 "::", token);
     if (on_github) tell_github(report);
     write_files(arguments, report);

@@ -34,6 +34,8 @@ static void put_text(struct buffer *page, const char *text)
         /* XML cannot hold these, nor most control characters. */
         bool is_barred =
             strncmp(text, "\xef\xbf\xbe", 3) == 0 || strncmp(text, "\xef\xbf\xbf", 3) == 0;
+        /* These would reverse the page's own text. */
+        if (size == 3 && text_is_control(text, size)) is_barred = true;
         if (size == 0 || is_barred ||
             ((unsigned char)*text < ' ' && *text != '\n' && *text != '\t')) {
             put_raw(page, "&#xfffd;");

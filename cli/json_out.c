@@ -124,7 +124,7 @@ cJSON *json_of_run(const struct run *run)
     return object;
 }
 
-cJSON *json_of_report(const struct report *report)
+static cJSON *json_of_report(const struct report *report)
 {
     cJSON *object = json_of_run(&report->run);
     cJSON *member = NULL;

@@ -89,6 +89,32 @@ static void move_list(cJSON *root, const char *name, cJSON *to)
         cJSON_AddItemToArray(to, cJSON_DetachItemViaPointer(list, list->child));
 }
 
+/* A node may have had a stale build, or another corpus that happens to look the same. */
+static bool belong_together(const cJSON *results, struct result *outcome)
+{
+    cJSON *builds = cJSON_CreateObject();
+    const cJSON *result = NULL;
+    bool ok = true;
+    cJSON_ArrayForEach (result, results) {
+        const char *game = member_text(result, "game");
+        const char *build = member_text(result, "build");
+        for (const cJSON *other = result->next; ok && other; other = other->next)
+            if (strcmp(member_text(result, "file"), member_text(other, "file")) == 0)
+                ok = FAIL(&outcome->problem, VERDICT_UNUSABLE,
+                          "%s is in two shards, so they are of different work",
+                          member_text(result, "file"));
+        if (!*build) continue;
+        if (!*member_text(builds, game)) json_put_text(builds, game, build);
+        if (ok && strcmp(member_text(builds, game), build) != 0)
+            ok = FAIL(&outcome->problem, VERDICT_UNUSABLE,
+                      "the shards ran different builds of %.200s; build once, and give each shard "
+                      "that very file",
+                      game);
+    }
+    cJSON_Delete(builds);
+    return ok;
+}
+
 static void merge_verified(const struct arguments *arguments, const struct shards *shards,
                            struct report *report)
 {
@@ -105,7 +131,10 @@ static void merge_verified(const struct arguments *arguments, const struct shard
         take_skips(shards->all[i], &report->run.result);
         move_list(shards->all[i], "results", results);
     }
-    gate_conclude(arguments, results, report);
+    if (belong_together(results, &report->run.result))
+        gate_conclude(arguments, results, report);
+    else
+        cJSON_Delete(results);
 }
 
 static void print_detail(void *report, const char *line)
@@ -156,7 +185,8 @@ static void merge_searches(const struct shards *shards, struct report *report)
 static void merge(const struct arguments *arguments, struct report *report)
 {
     struct shards shards = {0};
-    if (read_shards(arguments, &shards, report_problem(report))) {
+    if (gate_may_write(arguments, report_problem(report)) &&
+        read_shards(arguments, &shards, report_problem(report))) {
         if (strcmp(member_text(shard_of(shards.first), "command"), "verify") == 0)
             merge_verified(arguments, &shards, report);
         else if (argument(arguments, "--junit") || argument(arguments, "--html"))

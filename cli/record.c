@@ -1,19 +1,11 @@
 #include <inttypes.h>
-#include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/json_out.h"
 #include "cli/options.h"
-
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first;
-    struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
 
 static void run_recording(const struct arguments *arguments, struct session_def def, uint64_t seed,
                           uint32_t players, struct report *report)

@@ -13,6 +13,7 @@ static void conclude(const struct arguments *arguments, const struct replayable 
     struct result *result = &run->result;
     const struct header *header = replay->recording.header;
     struct ticks_text ticks = ticks_text(result->ticks, header->tick_rate);
+    if (*run->game.build) json_put_text(report->members, "build", run->game.build);
     report_match(report, header_text(header, TEXT_GAME), header->seed, header->players);
     if (result->problem.verdict == VERDICT_PASS) {
         json_put_hash(report->members, "hash", result->hash);

@@ -40,9 +40,6 @@ void report_print_notes(const struct result *result);
 void report_print_text(const struct report *report);
 void report_print_json(const struct report *report);
 
-/* What report_print_json prints. */
-cJSON *json_of_report(const struct report *report);
-
 /* Parts of the text, for commands that show several results. */
 void print_difference(FILE *out, const struct difference *difference);
 void print_differences(FILE *out, const struct differences *fields);

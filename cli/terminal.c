@@ -24,16 +24,6 @@ static bool wants_colour(FILE *out)
     return !(no_colour && *no_colour) && is_capable_terminal(out);
 }
 
-/* C0 and C1 controls, and the marks that reorder the text around them. */
-static bool is_control(const unsigned char *bytes, size_t size)
-{
-    if (size == 1) return bytes[0] < 0x20 || bytes[0] == 0x7f;
-    if (size == 2) return bytes[0] == 0xc2 && bytes[1] < 0xa0;
-    return size == 3 && bytes[0] == 0xe2 &&
-           ((bytes[1] == 0x80 && bytes[2] >= 0xa8 && bytes[2] <= 0xae) ||
-            (bytes[1] == 0x81 && bytes[2] >= 0xa6 && bytes[2] <= 0xa9));
-}
-
 void terminal_write(FILE *out, enum style style, const char *text, size_t size)
 {
     static const char *const codes[] = {"", "1", "2", "1;32", "1;31", "33"};
@@ -42,7 +32,7 @@ void terminal_write(FILE *out, enum style style, const char *text, size_t size)
     if (coloured) fprintf(out, "\033[%sm", codes[style]);
     for (size_t at = 0; at < size;) {
         size_t length = text_character_size(text + at, size - at);
-        if (length > 0 && !is_control((const unsigned char *)text + at, length)) {
+        if (length > 0 && !text_is_control(text + at, length)) {
             at += length;
             continue;
         }

@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "cli/commands.h"
 #include "cli/gate.h"
 #include "cli/options.h"
@@ -47,10 +48,19 @@ static bool gather(const struct arguments *arguments, struct corpus *corpus,
     return true;
 }
 
+/* Shards belong together only if each did as much. */
+static uint64_t hash_of_steps(const struct arguments *arguments)
+{
+    const char *matrix = argument(arguments, "--matrix");
+    return (matrix ? hash_bytes(matrix, strlen(matrix)) : 0) +
+           (argument(arguments, "--check") != NULL);
+}
+
 static void verify_corpus(const struct arguments *arguments, struct corpus *corpus,
                           struct shard shard, struct report *report)
 {
-    report_shard(report, "verify", shard, corpus_share_out(corpus, shard.count));
+    report_shard(report, "verify", shard,
+                 corpus_share_out(corpus, shard.count) + hash_of_steps(arguments));
     for (size_t i = 0; shard.index == 1 && i < BUFFER_COUNT(corpus->passed_over, char *); i++)
         result_skip(&report->run.result, BUFFER_ITEMS(corpus->passed_over, char *)[i],
                     "neither a recording nor a scenario");
@@ -67,8 +77,13 @@ static void verify(const struct arguments *arguments, struct report *report)
 {
     struct corpus corpus = {0};
     struct shard shard;
-    if (shard_parse(argument(arguments, "--shard"), &shard, report_problem(report)) &&
-        gather(arguments, &corpus, report_problem(report)))
+    if (argument(arguments, "--bless") && argument(arguments, "--shard"))
+        problem_set(
+            report_problem(report), VERDICT_USAGE,
+            "--bless changes the files that shards are chosen by, so it goes with no --shard");
+    else if (gate_may_write(arguments, report_problem(report)) &&
+             shard_parse(argument(arguments, "--shard"), &shard, report_problem(report)) &&
+             gather(arguments, &corpus, report_problem(report)))
         verify_corpus(arguments, &corpus, shard, report);
     corpus_free(&corpus);
 }

@@ -52,6 +52,16 @@ size_t text_character_size(const char *text, size_t size)
     return code < lowest[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
+bool text_is_control(const char *character, size_t size)
+{
+    const unsigned char *bytes = (const unsigned char *)character;
+    if (size == 1) return bytes[0] < 0x20 || bytes[0] == 0x7f;
+    if (size == 2) return bytes[0] == 0xc2 && bytes[1] < 0xa0;
+    return size == 3 && bytes[0] == 0xe2 &&
+           ((bytes[1] == 0x80 && bytes[2] >= 0xa8 && bytes[2] <= 0xae) ||
+            (bytes[1] == 0x81 && bytes[2] >= 0xa6 && bytes[2] <= 0xa9));
+}
+
 bool text_is_utf8(const char *text)
 {
     for (size_t left = strlen(text); left > 0;) {

@@ -18,6 +18,9 @@ char *text_clone(const char *text);
 /* The length of the well-formed UTF-8 character that starts here, or 0. */
 size_t text_character_size(const char *text, size_t size);
 
+/* C0 and C1 controls, and the marks that reorder the text around them. */
+bool text_is_control(const char *character, size_t size);
+
 bool text_is_utf8(const char *text);
 
 /* Turns each byte that is not part of well-formed UTF-8 into '?'. */

@@ -3,6 +3,7 @@
 #define GATE_BLESS_H
 
 #include "run/child.h"
+#include "run/output.h"
 
 struct bless_def {
     const char *path;
@@ -10,11 +11,13 @@ struct bless_def {
     double timeout_s;
 };
 
-/* Is it a bare file, with no file named FROZEN beside it? The problem says why not. */
+/* Is it a bare file, with no file named FROZEN in any folder above it? The problem says why not. */
 bool bless_is_allowed(const char *path, struct problem *problem);
 
-/* The new recording keeps the old one's form, and takes its place only once a fresh process has
- * replayed it. Otherwise the run says what went wrong, and the file is as it was. */
-bool bless(const struct bless_def *def, struct run *run);
+/* Hashes its inputs anew, as lean as it was, into a scratch file. The content must be the same. */
+bool bless_record(const struct bless_def *def, struct output *scratch, struct run *run);
+
+/* Puts that in its place, atomically, and in its own form. */
+bool bless_install(const char *path, const struct output *scratch, struct problem *problem);
 
 #endif

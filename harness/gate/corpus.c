@@ -13,6 +13,7 @@
 #include "format/json.h"
 #include "run/archive.h"
 #include "run/delivery.h"
+#include "run/http.h"
 #include "run/recording.h"
 #include "run/scenario.h"
 
@@ -103,7 +104,8 @@ static bool add_zip(struct corpus *corpus, const char *name, const char *path, b
 /* Folders hold other JSON too. One that does not parse may be a scenario, so it must fail. */
 static bool is_scenario(const char *name, const char *path, bool asked_for)
 {
-    static const char *const own_keys[] = {"sim", "inputs", "expect", "bots", "joins", "leaves"};
+    static const char *const own_keys[] = {"sim",   "inputs", "expect", "bots",
+                                           "joins", "leaves", "ticks"};
     const char *base = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
     const char *dot = strrchr(base, '.');
     bool named_json = dot && (strcasecmp(dot, ".json") == 0 || strcasecmp(dot, ".jsonc") == 0);
@@ -122,7 +124,7 @@ static bool add_file(struct corpus *corpus, const char *name, const char *path, 
 {
     enum file_kind kind = file_kind_of(path);
     if (kind == FILE_ZIP) return add_zip(corpus, name, path, asked_for);
-    bool named_recording = strcasestr(strrchr(name, '/') ? strrchr(name, '/') : name, ".simrec");
+    bool named_recording = is_named_as_recording(name) || kind == FILE_NOT_FETCHED;
     if (kind == FILE_RECORDING || kind == FILE_GZIP_RECORDING || named_recording)
         return add_recording(corpus, name, path, NULL);
     /* A scenario names code to run, so one that came from elsewhere is not taken for one. */
@@ -176,8 +178,10 @@ static bool add_path(struct corpus *corpus, const char *path)
     const char *member = delivery_split(path, name);
     bool fetched = delivery_fetch(name, &copy, &problem);
     if (copy.is_open && !buffer_append(&corpus->copies, &copy, sizeof copy)) return false;
-    if (!fetched) return add_fault(corpus, path, &problem);
-    const char *readable = copy.is_open ? copy.path : name;
+    char readable[PATH_MAX];
+    text_copy(readable, sizeof readable, copy.is_open ? copy.path : name);
+    url_hide_password(name);
+    if (!fetched) return add_fault(corpus, name, &problem);
     return member ? add_recording(corpus, name, readable, member)
                   : add_file(corpus, name, readable, true);
 }
@@ -185,6 +189,12 @@ static bool add_path(struct corpus *corpus, const char *path)
 bool corpus_add(struct corpus *corpus, const char *path, struct problem *problem)
 {
     return add_path(corpus, path) || FAIL_MEMORY(problem);
+}
+
+bool corpus_add_enclosed(struct corpus *corpus, const char *name, const char *path,
+                         struct problem *problem)
+{
+    return add_file(corpus, name, path, false) || FAIL_MEMORY(problem);
 }
 
 static int longest_first(const void *left, const void *right)

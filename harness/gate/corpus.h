@@ -28,6 +28,10 @@ struct corpus {
  * fails only for lack of memory. */
 bool corpus_add(struct corpus *corpus, const char *path, struct problem *problem);
 
+/* Adds the recordings that a file is or holds, if any, under another name. */
+bool corpus_add_enclosed(struct corpus *corpus, const char *name, const char *path,
+                         struct problem *problem);
+
 /* Sorts the items longest first, drops repeats, and gives each to the shard that has the fewest
  * ticks so far. Returns an id that is the same wherever the corpus is. */
 uint64_t corpus_share_out(struct corpus *corpus, uint32_t shards);

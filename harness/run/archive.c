@@ -5,6 +5,7 @@
 #include <minizip/unzip.h>
 #include <minizip/zip.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <zlib.h>
@@ -22,22 +23,30 @@ static bool is_recording(const uint8_t *sample, size_t size)
     if (size >= FILE_MAGIC_SIZE && memcmp(sample, FILE_MAGIC, FILE_MAGIC_SIZE) == 0) return true;
     size_t at = 0;
     while (at < size && sample[at] && strchr("\xef\xbb\xbf{ \t\r\n", sample[at])) at++;
-    return size - at >= 8 && memcmp(sample + at, "\"simrec\"", 8) == 0;
+    /* A tool may have sorted the header's keys. */
+    const uint8_t *line_end = memchr(sample + at, '\n', size - at);
+    size_t length = line_end ? (size_t)(line_end - sample) - at : size - at;
+    return at > 0 && memchr(sample, '{', at) &&
+           (memmem(sample + at, length, "\"simrec\":", 9) ||
+            memmem(sample + at, length, "\"input_layout\":", 15));
 }
 
 static enum file_kind kind_of_sample(const uint8_t *sample, size_t size)
 {
     if (is_recording(sample, size)) return FILE_RECORDING;
+    if (size >= 23 && memcmp(sample, "version https://git-lfs", 23) == 0) return FILE_NOT_FETCHED;
     if (size >= 4 && (memcmp(sample, "PK\x03\x04", 4) == 0 || memcmp(sample, "PK\x05\x06", 4) == 0))
         return FILE_ZIP;
     if (size < 2 || memcmp(sample, "\x1f\x8b", 2) != 0) return FILE_OTHER;
-    uint8_t inner[64];
+    uint8_t inner[SAMPLE_SIZE];
     z_stream stream = {
         .next_in = sample, .avail_in = (uInt)size, .next_out = inner, .avail_out = sizeof inner};
     if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) return FILE_GZIP;
     inflate(&stream, Z_SYNC_FLUSH);
     inflateEnd(&stream);
-    return is_recording(inner, sizeof inner - stream.avail_out) ? FILE_GZIP_RECORDING : FILE_GZIP;
+    size = sizeof inner - stream.avail_out;
+    bool holds_zip = size >= 4 && memcmp(inner, "PK\x03\x04", 4) == 0;
+    return holds_zip || is_recording(inner, size) ? FILE_GZIP_RECORDING : FILE_GZIP;
 }
 
 enum file_kind file_kind_of(const char *path)
@@ -101,19 +110,52 @@ static unzFile open_zip(const char *path, struct problem *problem)
     return NULL;
 }
 
-/* One that is named as a recording counts even if it is not, so that its fault is reported. macOS
- * adds a ._ twin to every file. */
-static bool member_is_recording(unzFile zip, const char *name)
+bool is_named_as_recording(const char *path)
 {
-    const char *base = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
-    const char *dot = strrchr(base, '.');
-    if (dot && strcmp(dot, ".simrec") == 0 && strncmp(base, "._", 2) != 0) return true;
+    const char *base = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *ending = strcasestr(base, ".simrec");
+    /* macOS adds a ._ twin to every file. */
+    return ending && strncmp(base, "._", 2) != 0 &&
+           (!ending[7] || strcasecmp(ending + 7, ".gz") == 0);
+}
+
+static bool list_recordings(unzFile zip, int depth, struct buffer *names, struct problem *problem);
+static bool unpack_current(unzFile zip, const char *name, struct output *to,
+                           struct problem *problem);
+
+/* One that cannot be looked into counts, so that it fails and is not passed over. */
+static bool inner_zip_counts(unzFile zip, int depth)
+{
+    struct problem ignored;
+    struct output copy = {0};
+    struct buffer names = {0};
+    unzFile inner = depth < 2 && output_open_scratch(&copy, &ignored) &&
+                            unpack_current(zip, "", &copy, &ignored)
+                        ? open_zip(copy.path, &ignored)
+                        : NULL;
+    bool counts = !inner || !list_recordings(inner, depth + 1, &names, &ignored) || names.size > 0;
+    if (inner) unzClose(inner);
+    buffer_free(&names);
+    output_close(&copy);
+    return counts;
+}
+
+/* What is named as a recording, or cannot be read, counts too, so that its fault is reported. */
+static bool member_is_recording(unzFile zip, const char *name, const unz_file_info64 *info,
+                                int depth)
+{
     uint8_t sample[SAMPLE_SIZE];
-    if (unzOpenCurrentFile(zip) != UNZ_OK) return false;
+    if (is_named_as_recording(name)) return true;
+    if (info->uncompressed_size == 0) return false;
+    bool is_readable = !(info->flag & 1) &&
+                       (info->compression_method == 0 || info->compression_method == Z_DEFLATED);
+    if (!is_readable || unzOpenCurrentFile(zip) != UNZ_OK) return true;
     int size = unzReadCurrentFile(zip, sample, sizeof sample);
     unzCloseCurrentFile(zip);
-    enum file_kind kind = size > 0 ? kind_of_sample(sample, (size_t)size) : FILE_OTHER;
-    return kind == FILE_RECORDING || kind == FILE_GZIP_RECORDING;
+    if (size <= 0) return true;
+    enum file_kind kind = kind_of_sample(sample, (size_t)size);
+    return kind == FILE_RECORDING || kind == FILE_GZIP_RECORDING ||
+           (kind == FILE_ZIP && inner_zip_counts(zip, depth));
 }
 
 static bool is_listed(const struct buffer *names, size_t from, const char *name)
@@ -123,15 +165,16 @@ static bool is_listed(const struct buffer *names, size_t from, const char *name)
     return false;
 }
 
-static bool list_recordings(unzFile zip, struct buffer *names, struct problem *problem)
+static bool list_recordings(unzFile zip, int depth, struct buffer *names, struct problem *problem)
 {
     size_t first = names->size;
     int status = unzGoToFirstFile(zip);
     bool is_empty = status != UNZ_OK;
     for (; status == UNZ_OK; status = unzGoToNextFile(zip)) {
         char name[NAME_SIZE + 1] = "";
-        if (unzGetCurrentFileInfo64(zip, NULL, name, NAME_SIZE, NULL, 0, NULL, 0) != UNZ_OK) break;
-        if (!member_is_recording(zip, name)) continue;
+        unz_file_info64 info;
+        if (unzGetCurrentFileInfo64(zip, &info, name, NAME_SIZE, NULL, 0, NULL, 0) != UNZ_OK) break;
+        if (!member_is_recording(zip, name, &info, depth)) continue;
         if (is_listed(names, first, name))
             return FAIL(problem, VERDICT_UNUSABLE, "the zip archive has two files named \"%s\"",
                         name);
@@ -145,26 +188,21 @@ bool zip_list_recordings(const char *path, struct buffer *names, struct problem 
 {
     unzFile zip = open_zip(path, problem);
     if (!zip) return false;
-    bool listed = list_recordings(zip, names, problem);
+    bool listed = list_recordings(zip, 0, names, problem);
     unzClose(zip);
     return listed;
 }
 
-static bool unpack_member(unzFile zip, const char *name, struct output *to, struct problem *problem)
+static bool unpack_current(unzFile zip, const char *name, struct output *to,
+                           struct problem *problem)
 {
     struct unpacking unpacking = {output_sink(to), 0, problem};
     uint8_t block[BLOCK_SIZE];
-    unz_file_info64 info;
-    int status = unzGoToFirstFile(zip);
-    /* unzLocateFile takes no name of over 255 bytes. */
-    for (char found[NAME_SIZE + 1] = ""; status == UNZ_OK; status = unzGoToNextFile(zip))
-        if (unzGetCurrentFileInfo64(zip, &info, found, NAME_SIZE, NULL, 0, NULL, 0) == UNZ_OK &&
-            strcmp(found, name) == 0)
-            break;
-    if (status != UNZ_OK)
-        return FAIL(problem, VERDICT_UNUSABLE, "the zip archive has no file \"%s\"", name);
+    unz_file_info64 info = {0};
+    unzGetCurrentFileInfo64(zip, &info, NULL, 0, NULL, 0, NULL, 0);
     if (!within_limits(info.uncompressed_size, info.compressed_size, problem)) return false;
-    if (info.flag & 1 || unzOpenCurrentFile(zip) != UNZ_OK)
+    if (info.flag & 1 || (info.compression_method != 0 && info.compression_method != Z_DEFLATED) ||
+        unzOpenCurrentFile(zip) != UNZ_OK)
         return FAIL(problem, VERDICT_UNUSABLE,
                     "\"%s\" is encrypted, damaged, or packed by a method other than deflate", name);
     bool ok = true;
@@ -174,10 +212,22 @@ static bool unpack_member(unzFile zip, const char *name, struct output *to, stru
     return ok;
 }
 
+/* unzLocateFile takes no name of over 255 bytes. */
+static bool unpack_member(unzFile zip, const char *name, struct output *to, struct problem *problem)
+{
+    for (int status = unzGoToFirstFile(zip); status == UNZ_OK; status = unzGoToNextFile(zip)) {
+        char found[NAME_SIZE + 1] = "";
+        if (unzGetCurrentFileInfo64(zip, NULL, found, NAME_SIZE, NULL, 0, NULL, 0) == UNZ_OK &&
+            strcmp(found, name) == 0)
+            return unpack_current(zip, name, to, problem);
+    }
+    return FAIL(problem, VERDICT_UNUSABLE, "the zip archive has no file \"%s\"", name);
+}
+
 static bool unpack_only_recording(unzFile zip, struct output *to, struct problem *problem)
 {
     struct buffer names = {0};
-    bool ok = list_recordings(zip, &names, problem);
+    bool ok = list_recordings(zip, 0, &names, problem);
     const char *first = (const char *)names.data;
     if (ok && names.size == 0)
         ok = FAIL(problem, VERDICT_UNUSABLE, "the zip archive has no recording in it");

@@ -7,10 +7,20 @@
 
 #include "run/output.h"
 
-enum file_kind { FILE_OTHER, FILE_RECORDING, FILE_GZIP, FILE_GZIP_RECORDING, FILE_ZIP };
+enum file_kind {
+    FILE_OTHER,
+    FILE_NOT_FETCHED,
+    /* a Git LFS pointer */ FILE_RECORDING,
+    FILE_GZIP,
+    FILE_GZIP_RECORDING,
+    FILE_ZIP
+};
 
 /* By its first bytes. The file must be one that can be read twice. */
 enum file_kind file_kind_of(const char *path);
+
+/* Does it end in .simrec or .simrec.gz? */
+bool is_named_as_recording(const char *path);
 
 /* What is cut short or damaged unpacks as far as it goes: a recording has checks of its own. What
  * would unpack past the limits is VERDICT_UNUSABLE. */

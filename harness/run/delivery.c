@@ -89,7 +89,7 @@ static bool unwrap(const char *path, const char *member, struct output *held,
     for (int depth = 0;; depth++) {
         const char *current = held->is_open ? held->path : path;
         enum file_kind kind = file_kind_of(current);
-        if (kind == FILE_OTHER || kind == FILE_RECORDING)
+        if (kind <= FILE_RECORDING)
             return !member || FAIL(problem, VERDICT_UNUSABLE,
                                    "#%s picks a file in a zip archive, which this is not", member);
         if (depth == MOST_WRAPPERS)

@@ -35,6 +35,15 @@ bool is_url(const char *path)
     return strncasecmp(path, "http://", 7) == 0 || strncasecmp(path, "https://", 8) == 0;
 }
 
+void url_hide_password(char *text)
+{
+    while ((text = strstr(text, "://")) != NULL) {
+        text += 3;
+        const char *at = memrchr(text, '@', strcspn(text, "/?# "));
+        if (at) memmove(text, at + 1, strlen(at + 1) + 1);
+    }
+}
+
 static bool find_function(void *library, const char *name, void *pointer)
 {
     void *symbol = dlsym(library, name);
@@ -126,7 +135,7 @@ static bool explain_failure(const struct transfer *transfer, CURLcode code, long
     struct problem *problem = transfer->problem;
     if (code == CURLE_FILESIZE_EXCEEDED || transfer->size > MAX_DELIVERY_SIZE)
         return FAIL(problem, verdict, "it is past the limit of 4 GiB");
-    if (code == CURLE_WRITE_ERROR) return false; /* the sink has said why */
+    if (code == CURLE_WRITE_ERROR) return false; /* a callback has said why */
     if (code == CURLE_OK || code == CURLE_HTTP_RETURNED_ERROR)
         problem_set(problem, verdict, "the server answered %ld", status);
     else
@@ -165,24 +174,35 @@ bool http_download(const char *url, struct output *scratch, struct problem *prob
     bool done = begin(&transfer, url) && perform(&transfer, VERDICT_UNUSABLE);
     if (transfer.curl) transfer.cleanup(transfer.curl);
     if (!done) problem_prefix(problem, "cannot download %s: ", url);
+    if (!done) url_hide_password(problem->message);
     return done;
+}
+
+/* Only 307 and 308 move an upload. Any other redirect leads to a page, such as a login, which may
+ * well answer 200. */
+static size_t watch_redirect(char *line, size_t size, size_t count, void *context)
+{
+    struct transfer *transfer = context;
+    long status = 0;
+    (void)line;
+    transfer->get(transfer->curl, CURLINFO_RESPONSE_CODE, &status);
+    if (status < 300 || status >= 307) return size * count;
+    problem_set(transfer->problem, VERDICT_ERROR,
+                "the server answered %ld, so it may not have been stored", status);
+    return 0;
 }
 
 static bool put(struct transfer *transfer, const char *url)
 {
     struct stat status;
-    const char *method = NULL;
     if (fstat(fileno(transfer->upload), &status) != 0) return FAIL_MEMORY(transfer->problem);
     if (!begin(transfer, url)) return false;
     transfer->set(transfer->curl, CURLOPT_UPLOAD, 1L);
     transfer->set(transfer->curl, CURLOPT_READDATA, transfer->upload);
     transfer->set(transfer->curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)status.st_size);
-    if (!perform(transfer, VERDICT_ERROR)) return false;
-    /* After a 303, libcurl fetches a page, and that may well succeed. */
-    transfer->get(transfer->curl, CURLINFO_EFFECTIVE_METHOD, &method);
-    return (method && strcmp(method, "PUT") == 0) ||
-           FAIL(transfer->problem, VERDICT_ERROR,
-                "the server redirected it to a page, so it may not have been stored");
+    transfer->set(transfer->curl, CURLOPT_HEADERFUNCTION, watch_redirect);
+    transfer->set(transfer->curl, CURLOPT_HEADERDATA, transfer);
+    return perform(transfer, VERDICT_ERROR);
 }
 
 bool http_upload(const char *url, const char *name, const struct output *scratch,
@@ -199,5 +219,6 @@ bool http_upload(const char *url, const char *name, const struct output *scratch
     if (transfer.curl) transfer.cleanup(transfer.curl);
     if (transfer.upload) fclose(transfer.upload);
     if (!done) problem_prefix(problem, "cannot upload to %s: ", target);
+    if (!done) url_hide_password(problem->message);
     return done;
 }

@@ -13,6 +13,9 @@
 
 bool is_url(const char *path);
 
+/* Takes USER:PASSWORD@ out of each URL in a text. */
+void url_hide_password(char *text);
+
 /* Failure is VERDICT_UNUSABLE, unless it is simctl's own. */
 bool http_download(const char *url, struct output *scratch, struct problem *problem);
 

@@ -63,7 +63,7 @@ static void write_configuration(const char *here, int port, int secure_port)
             "location /slow { limit_rate 1k; }\n"
             "location /inbox/ { dav_methods PUT; }\n"
             "location /old-inbox { return 307 /inbox/moved.zip; }\n"
-            "location /see-other { return 303 /a; } } }\n",
+            "location /see-other { return 302 /page; } } }\n",
             port, port, secure_port, here, other_host, plain, here));
 }
 

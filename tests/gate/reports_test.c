@@ -62,6 +62,24 @@ Test(reports, a_zip_of_several_gives_each_and_never_writes_a_path)
     cr_assert_str_eq(shell("find . -type f").out, "./both.zip\n");
 }
 
+Test(reports, verify_passes_over_nothing_that_may_be_a_recording)
+{
+    record("good", 10);
+    shell("mkdir in && echo log >log && zip -q logs.zip log && head -c -9 good >cut && zip -q "
+          "inner.zip cut && "
+          ": >EMPTY.SIMREC && zip -q in/outer.zip good inner.zip logs.zip EMPTY.SIMREC && gzip -c "
+          "inner.zip >in/z.gz && "
+          "echo 'version https://git-lfs.github.com/spec/v1' >in/lfs.jsonl && echo 00 "
+          ">in/a.simrec.sha256 && "
+          "simctl convert good -o - | sed '1s/\"simrec\":1,\\(.*\\)}$/\\1,\"simrec\":1}/' "
+          ">in/sorted.jsonl");
+    struct outcome outcome = simctl("verify in %s", sim());
+    assert_member(outcome, "files", "6");
+    assert_member(outcome, "failed", "4");
+    assert_member(outcome, "skipped.0.what", "in/a.simrec.sha256");
+    assert_verdict(simctl("verify good --junit in/outer.zip"), "usage");
+}
+
 Test(reports, a_broken_file_replays_as_far_as_it_goes)
 {
     record("a", 3000);
@@ -75,7 +93,7 @@ Test(reports, a_broken_file_replays_as_far_as_it_goes)
     assert_gives("simctl replay cut.gz", 5, "before that match");
     assert_gives("simctl replay holed", 5, "ticks 1201 to 3000 are lost");
     assert_gives("simctl replay cut.zip", 3, "cut short");
-    assert_gives("simctl replay locked.zip", 3, "no recording");
+    assert_gives("simctl replay locked.zip", 3, "encrypted");
     assert_gives("simctl replay named.zip", 3, "encrypted");
 }
 
@@ -103,12 +121,16 @@ Test(reports, report_bundles_recordings_with_their_verdicts)
     const char *faulty = build_game("tests/zoo/blip.c", "");
     assert_verdict(simctl("report a.simrec game.log b.gz --sim %s -o out.zip", faulty), "pass");
     cr_assert_eq(shell("unzip -q out.zip -d out").status, 0);
-    cr_assert_str_eq(shell("ls out").out, "1-a.simrec\n2-game.log\n3-b.simrec\nreport.json\n");
-    cr_assert(same_files("out/3-b.simrec", "a.simrec"));
+    cr_assert_str_eq(shell("ls out").out, "1-a.simrec\n2-game.log\n3-b.gz\nreport.json\n");
+    cr_assert(same_files("out/1-a.simrec", "a.simrec"));
     const char *manifest = (const char *)read_file("out/report.json").data;
     assert_contains(manifest, "bases[2].shown_stock");
     assert_contains(manifest, "\"machine\"");
     assert_member(simctl("verify out.zip --sim %s", faulty), "failed", "2");
+    shell("zip -q logs.zip game.log");
+    assert_member(simctl("report out.zip logs.zip --sim %s -o again.zip", faulty), "results.1.file",
+                  "1-out.zip#3-b.gz");
+    assert_verdict(simctl("report a.simrec -o a.simrec"), "usage");
     assert_verdict(simctl("report game.log -o none.zip"), "unusable");
     assert_verdict(simctl("report a.simrec missing -o none.zip"), "unusable");
     cr_assert_neq(shell("test -e none.zip").status, 0);

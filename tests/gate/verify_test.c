@@ -104,6 +104,20 @@ Test(verify, matrix_adds_the_other_compilers)
     }
 }
 
+Test(verify, check_adds_the_audit)
+{
+    const char *module = build_game("tests/zoo/static_cooldown.c", "");
+    simctl("record --sim %s --ticks 100 -o a.simrec", module);
+    assert_verdict(simctl("verify a.simrec --sim %s", module), "pass");
+    struct outcome outcome = simctl("verify a.simrec --sim %s --check", module);
+    assert_verdict(outcome, "findings");
+    assert_contains(member(outcome, "groups.0.cause"), "hidden-state");
+    assert_verdict(simctl("verify a.simrec --sim %s --check", build_game("tests/zoo/blip.c", "")),
+                   "unusable");
+    simctl("record --sim derelict --ticks 100 -o b.simrec");
+    assert_verdict(simctl("verify b.simrec --check"), "pass");
+}
+
 Test(verify, a_failure_says_what_else_differs)
 {
     record_blips("800");
@@ -170,6 +184,16 @@ Test(verify, bless_refuses_a_build_that_does_not_agree_with_itself_and_frozen_fi
     assert_verdict(outcome, "diverged");
     assert_contains(member(outcome, "results.0.not_blessed"), "does not agree with itself");
     assert_verdict(simctl("verify a.simrec --bless --sim %s", blip("")), "unusable");
+    const char *by_address =
+        build_game(source, "'-DFAULT=game->noise[0] = (int32_t)((uintptr_t)getpid >> 12)'");
+    if (strcmp(shell("cat /proc/sys/kernel/randomize_va_space").out, "0\n") != 0)
+        assert_verdict(simctl("verify a.simrec --bless --sim %s", by_address), "diverged");
+    const char *hidden = build_game(source, "'-DFAULT=static int runs; game->noise[0] = ++runs'");
+    assert_contains(
+        member(simctl("verify a.simrec --bless --check --sim %s", hidden), "results.0.not_blessed"),
+        "itself");
+    assert_verdict(simctl("verify a.simrec --bless --content old --sim %s", hidden), "unusable");
+    assert_verdict(simctl("verify a.simrec --bless --shard 1/2"), "usage");
     write_text("FROZEN", "");
     assert_contains(
         member(simctl("verify a.simrec --bless --sim %s", build_game(source, "-DLOSES")),
@@ -198,6 +222,9 @@ Test(verify, shards_are_even_and_merge_to_the_whole)
                   member(simctl("verify replays --sim %s", blip("")), "message"));
     assert_contains(member(simctl("merge 1.json 3.json"), "message"), "shard 2 of 3 is missing");
     assert_contains(member(simctl("merge 1.json 2.json 3.json 2.json"), "message"), "doubled");
+    write_text("stale.json", simctl("verify replays --sim %s --shard 3/3", blip("-DFIXED")).out);
+    assert_contains(member(simctl("merge 1.json 2.json stale.json"), "message"),
+                    "different builds");
     shell("rm replays/100.simrec");
     write_text("other.json", simctl("verify replays --sim %s --shard 3/3", blip("")).out);
     assert_contains(member(simctl("merge 1.json 2.json other.json"), "message"), "different work");
