@@ -12,13 +12,13 @@ struct trial {
     struct conditions conditions;
     struct questions questions;
 
-    bool differs; /* from the baseline: by a state, or by dying */
-    bool died;
-    uint64_t tick, step; /* at which it did; the step is UINT64_MAX if it does not differ */
+    uint64_t tick, step; /* at which it differs; the step is UINT64_MAX if it does not */
     struct outcome outcome;
     char death[MESSAGE_SIZE];
     struct frame death_site;
     enum hook death_hook;
+    bool differs; /* from the baseline: by a state, or by dying */
+    bool died;
     double seconds;
 };
 

@@ -113,7 +113,7 @@ static bool start_run(struct size_class *class, size_t slot_size)
     class->run = heap.base + first * CHUNK_SIZE;
     class->slots_used = 0;
     class->slot_count = count * CHUNK_SIZE / slot_size;
-    return true;
+    return class->slot_count > 0;
 }
 
 /* Blocks that follow each other take turns between two of the 13 buckets that a

@@ -27,12 +27,26 @@ static struct problem *problem_of(const struct actor *actor)
     return &actor->watch->result.problem;
 }
 
-PLAIN_FRAME static void fill_stack(void *context)
+#if defined __x86_64__
+_Static_assert(TICK_FILL_SIZE == 0x10000, "it is spelt out below");
+
+/* A frame of its own would cover the very bytes that a hook's first variables get. */
+PLAIN_FRAME __attribute__((naked)) static void fill_stack(__attribute__((unused)) unsigned byte)
+{
+    __asm__("movl %edi, %eax\n"
+            "leaq -0x10000(%rsp), %rdi\n"
+            "movl $0x10000, %ecx\n"
+            "rep stosb\n"
+            "ret");
+}
+#else
+PLAIN_FRAME static void fill_stack(unsigned byte)
 {
     uint8_t bytes[TICK_FILL_SIZE];
-    memset(bytes, ((const struct actor *)context)->stack_fill, sizeof bytes);
+    memset(bytes, (int)byte, sizeof bytes);
     __asm__ volatile("" : : "r"(bytes) : "memory");
 }
+#endif
 
 /* Few games reach this far, and it costs too much to do for each tick. */
 PLAIN_FRAME static void fill_stack_deeply(uint8_t fill)
@@ -62,7 +76,7 @@ static void choose_fills(struct actor *actor)
 {
     const struct conditions *conditions = actor->conditions;
     bool is_due = actor->watch->tick >= conditions->fills_from_tick;
-    actor->stack_fill = is_due ? conditions->stack_fill : 0;
+    actor->guard.stack_fill = is_due ? conditions->stack_fill : 0;
     actor->guard.save_fill = is_due ? conditions->heap_fill : 0;
     heap_set_fill(actor->guard.save_fill);
 }
@@ -76,7 +90,7 @@ static void before_hook(void *context)
     choose_fills(actor);
     if (actor->guard.fill_stack &&
         (hook <= HOOK_INIT || (hook == HOOK_TICK && actor->watch->tick % DEEP_FILL_EVERY == 1)))
-        fill_stack_deeply(actor->stack_fill);
+        fill_stack_deeply(actor->guard.stack_fill);
     if (questions->stores && actor->outcome->steps + 1 == questions->last_step &&
         actor->outcome->excuse == EXCUSE_NONE)
         watch_stores(actor);

@@ -17,7 +17,6 @@ struct actor {
     struct reel_reader reader;
     struct instance instance; /* the one that is compared */
     struct imager imager;
-    uint8_t stack_fill; /* for the hook at hand */
     bool watches_stores;
 };
 

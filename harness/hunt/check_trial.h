@@ -205,7 +205,7 @@ struct trial_def {
 };
 
 /* A child's work, whose context is a struct trial_def. */
-void trial_play(void *def, struct watch *watch);
+void trial_play(void *context, struct watch *watch);
 
 /* Before any trial starts, and after the last. */
 struct span reserve_addresses(void);

@@ -39,7 +39,7 @@ __attribute__((always_inline)) static inline void enter(struct game *game, enum 
     watch_enter(game->watch, hook);
     if (!guard) return;
     guard->before(guard->context);
-    if (guard->fill_stack) guard->fill_stack(guard->context);
+    if (guard->fill_stack) guard->fill_stack(guard->stack_fill);
 }
 
 static bool leave(struct game *game)

@@ -16,8 +16,8 @@ struct hook_guard {
     void (*after)(void *context);
     /* Called from the very frame that calls the hook, just before it. It may be NULL, and then the
      * buffer that `save` gets is not filled either. */
-    void (*fill_stack)(void *context);
-    uint8_t save_fill;
+    void (*fill_stack)(unsigned byte);
+    uint8_t stack_fill, save_fill;
     uintptr_t state_address; /* where the next state should lie: a multiple of 64 */
 };
 
