@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/limits.h"
 #include "base/text.h"
@@ -213,6 +214,25 @@ static bool read_def(const struct arguments *arguments, struct explore_def *def,
     return read_limits(arguments, def, problem);
 }
 
+/* Each shard searches with a seed and a folder of its own, and takes its share of the ticks. */
+static bool take_share(const struct arguments *arguments, struct explore_def *def,
+                       char folder[PATH_MAX], struct report *report)
+{
+    struct shard shard;
+    if (!argument(arguments, "--shard")) return true;
+    if (!shard_parse(argument(arguments, "--shard"), &shard, report_problem(report))) return false;
+    if (def->ticks > 0 && def->ticks < shard.count)
+        return FAIL(report_problem(report), VERDICT_USAGE,
+                    "--shard needs --ticks with a tick for every part");
+    def->seed += shard.index - 1;
+    def->ticks = def->ticks / shard.count + (shard.index <= def->ticks % shard.count);
+    mkdir(def->folder, 0777);
+    text_append(folder, PATH_MAX, "%s/shard-%" PRIu32, def->folder, shard.index);
+    def->folder = folder;
+    report_shard(report, "fuzz", shard, options_work(arguments));
+    return true;
+}
+
 static void fuzz(const struct arguments *arguments, struct report *report)
 {
     static struct exploration exploration;
@@ -220,7 +240,9 @@ static void fuzz(const struct arguments *arguments, struct report *report)
     struct explore_def def;
     struct scenario scenario = {0};
     struct buffer corpus = {0};
-    if (read_def(arguments, &def, &scenario, &corpus, report_problem(report))) {
+    char folder[PATH_MAX] = "";
+    if (read_def(arguments, &def, &scenario, &corpus, report_problem(report)) &&
+        take_share(arguments, &def, folder, report)) {
         def.show = show;
         def.context = &watcher;
         sigemptyset(&watcher.interrupts);
@@ -247,6 +269,8 @@ static const struct flag flags[] = {
     {"--param", "KEY=VALUE", "one of the game's params; may be repeated", true},
     {"--content", "FILE", "its level or ROM", false},
     {"--timeout", "SECONDS", "the longest that one tick may take (default 10)", false},
+    {"--shard", "I/N", "be part I of N machines' search, in DIR/shard-I; see `simctl merge`",
+     false},
     {"--jobs", "N", "how many workers (default: one a core)", false},
     {"--memory", "MB", "for what the search keeps (default 512)", false},
     {0}};

@@ -116,7 +116,7 @@ static void define_seed(const void *context, size_t index, struct netsim_def *de
 {
     const struct netsim_call *call = context;
     *def = call->def;
-    def->seed += call->shard - 1 + index * call->shards;
+    def->seed += call->shard.index - 1 + index * call->shard.count;
     netsim_randomize(def, call->pinned);
 }
 
@@ -141,16 +141,15 @@ static void show_failure(struct netsim *netsim, struct netsim_def *def, struct p
 static uint64_t list_failures(struct netsim *netsim, const struct digest *digests, size_t count,
                               size_t *worst)
 {
-    static const int ranks[] = {[0] = 0, [5] = 1, [3] = 2, [2] = 3, [6] = 3, [1] = 4, [4] = 5};
     struct report *report = netsim->report;
     cJSON *failures = cJSON_AddArrayToObject(report->members, "failures");
     uint64_t failed = 0;
     for (size_t i = 0; i < count; i++) {
         const struct problem *problem = &digests[i].problem;
-        uint64_t seed = netsim->call.def.seed + netsim->call.shard - 1 + i * netsim->call.shards;
-        if (ranks[verdict_exit_code(problem->verdict)] >
-            ranks[verdict_exit_code(digests[*worst].problem.verdict)])
-            *worst = i;
+        uint64_t seed =
+            netsim->call.def.seed + netsim->call.shard.index - 1 + i * netsim->call.shard.count;
+        enum verdict so_far = digests[*worst].problem.verdict;
+        if (verdict_worse(so_far, problem->verdict) != so_far) *worst = i;
         if (problem->verdict == VERDICT_PASS || ++failed > FAILURES_LISTED) continue;
         cJSON *failure = cJSON_CreateObject();
         repeat_seed(netsim, seed);
@@ -171,8 +170,8 @@ static void play_seeds(struct netsim *netsim)
     const struct netsim_call *call = &netsim->call;
     struct report *report = netsim->report;
     struct problem *problem = report_problem(report);
-    struct batch_def batch = {(call->seeds - call->shard) / call->shards + 1, call->jobs, call,
-                              define_seed};
+    struct batch_def batch = {(call->seeds - call->shard.index) / call->shard.count + 1, call->jobs,
+                              call, define_seed};
     struct digest *digests =
         netsim_check(&call->def, problem) ? batch_run(&batch, netsim->progress, problem) : NULL;
     struct digest sum = {0};
@@ -190,8 +189,7 @@ static void play_seeds(struct netsim *netsim)
     json_put_text(report->members, "game", header_text(&call->game.header, TEXT_GAME));
     json_put_number(report->members, "seed", call->def.seed);
     json_put_number(report->members, "seeds", call->seeds);
-    json_put_number(report->members, "shard", call->shard);
-    json_put_number(report->members, "shards", call->shards);
+    report_shard(report, "netsim", call->shard, options_work(netsim->arguments));
     json_put_number(report->members, "networks", batch.count);
     json_put_number(report->members, "failed", failed);
     json_put_number(report->members, "states_checked", sum.states_checked);

@@ -25,7 +25,8 @@ struct netsim_call {
     struct netsim_game game;
     struct netsim_def def;
     uint32_t pinned, jobs;
-    uint64_t seeds, shard, shards;
+    uint64_t seeds;
+    struct shard shard;
     double snapshot_rate;
 };
 

@@ -200,21 +200,12 @@ static bool read_batch(struct netsim_call *call, const struct arguments *argumen
 {
     const char *shard = argument(arguments, "--shard");
     uint64_t jobs = core_count();
-    char part[32];
-    call->shard = call->shards = 1;
     if (!argument_number(arguments, "--seeds", 1, MOST_SEEDS, &call->seeds, problem) ||
         !argument_number(arguments, "--jobs", 1, MOST_JOBS, &jobs, problem))
         return false;
     call->jobs = (uint32_t)jobs;
-    if (!shard) return true;
-    text_copy(part, sizeof part, shard);
-    char *slash = strchr(part, '/');
-    if (slash) *slash = '\0';
-    if (!slash || !text_to_u64(part, &call->shard) || !text_to_u64(slash + 1, &call->shards) ||
-        call->shard == 0 || call->shard > call->shards)
-        return FAIL(problem, VERDICT_USAGE, "--shard takes I/N, with I from 1 to N, not \"%s\"",
-                    shard);
-    return call->shards <= call->seeds ||
+    if (!shard_parse(shard, &call->shard, problem)) return false;
+    return !shard || call->shard.count <= call->seeds ||
            FAIL(problem, VERDICT_USAGE, "--shard needs --seeds, with a seed for every part");
 }
 

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "cli/json_out.h"
@@ -123,6 +125,17 @@ bool options_output(const struct arguments *arguments, struct output *output, st
     return output_open(output, "-", problem);
 }
 
+bool options_output_spares(const struct arguments *arguments, const char *const *files,
+                           size_t count, struct problem *problem)
+{
+    const char *output = argument(arguments, "--output");
+    for (size_t i = 0; output && i < count; i++)
+        if (files[i] && is_same_file(files[i], output))
+            return FAIL(problem, VERDICT_USAGE, "-o would replace %s, which this command reads",
+                        files[i]);
+    return true;
+}
+
 bool options_commit(struct output *output, struct report *report)
 {
     struct problem *problem = report_problem(report);
@@ -163,6 +176,21 @@ void report_match(struct report *report, const char *game, uint64_t seed, uint32
     json_put_text(report->members, "game", game);
     json_put_number(report->members, "seed", seed);
     json_put_number(report->members, "players", players);
+}
+
+uint64_t options_work(const struct arguments *arguments)
+{
+    const struct argument *given = BUFFER_ITEMS(arguments->list, struct argument);
+    uint64_t work = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(arguments->list, struct argument); i++) {
+        const char *name = given[i].flag ? given[i].flag->name : "";
+        const char *slash = strrchr(given[i].value, '/');
+        /* A file may be in another folder on another machine. */
+        const char *value = slash ? slash + 1 : given[i].value;
+        if (!*name || !strstr("--shard --jobs --json --output --html --memory", name))
+            work += hash_bytes_seeded(value, strlen(value), hash_bytes(name, strlen(name)));
+    }
+    return work;
 }
 
 void report_shard(struct report *report, const char *command, struct shard shard, uint64_t work)

@@ -31,6 +31,10 @@ void replayable_close(struct replayable *replayable);
 bool options_output(const struct arguments *arguments, struct output *output,
                     struct report *report);
 
+/* Refuses an -o that is one of these files, of which any may be NULL. */
+bool options_output_spares(const struct arguments *arguments, const char *const *files,
+                           size_t count, struct problem *problem);
+
 /* Gives the output its name, or says where it went instead. Returns whether it was kept. */
 bool options_commit(struct output *output, struct report *report);
 
@@ -45,6 +49,9 @@ void report_match(struct report *report, const char *game, uint64_t seed, uint32
 /* The JSON member `shard`, by which `merge` knows that shards belong together. `work` is a hash of
  * all that must be the same in each. */
 void report_shard(struct report *report, const char *command, struct shard shard, uint64_t work);
+
+/* A `work` for a search: a hash of the arguments, but for those that may differ between shards. */
+uint64_t options_work(const struct arguments *arguments);
 
 /* As "3600 ticks (60 s of play)". */
 struct ticks_text {

@@ -1,6 +1,5 @@
 #include <inttypes.h>
 
-#include "base/file.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -18,13 +17,9 @@ static void run_recording(const struct arguments *arguments, struct session_def 
     def.embed_content = argument(arguments, "--embed-content");
     const char *sources[] = {def.scenario ? def.scenario->file : NULL, def.stage->content.path,
                              def.stage->sim.kind == SIM_MODULE ? def.stage->sim.name : NULL};
-    for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {
-        if (!sources[i] || !is_same_file(sources[i], argument(arguments, "--output"))) continue;
-        problem_set(problem, VERDICT_USAGE, "-o would replace %s, which this match is made from",
-                    sources[i]);
+    if (!options_output_spares(arguments, sources, sizeof sources / sizeof *sources, problem) ||
+        !options_output(arguments, &output, report))
         return;
-    }
-    if (!options_output(arguments, &output, report)) return;
     bool kept = session_run(&def, progress_line_start(&report->progress), &report->run) &&
                 options_commit(&output, report);
     output_close(&output);

@@ -161,6 +161,9 @@ Test(bad_input, record_never_replaces_what_its_match_is_made_from)
     assert_refused(simctl("record match.json -o match.json"), "usage", "match.json");
     assert_refused(simctl("record match.json -o game.so"), "usage", "game.so");
     assert_refused(simctl("record match.json -o level"), "usage", "level");
+    assert_verdict(simctl("record match.json --param by=rule -o a.simrec"), "invariant");
+    assert_refused(simctl("shrink a.simrec --sim game.so -o a.simrec"), "usage", "a.simrec");
+    assert_refused(simctl("shrink a.simrec --sim game.so -o game.so"), "usage", "game.so");
 }
 
 Test(bad_input, calls_that_are_wrong)

@@ -233,6 +233,35 @@ Test(verify, shards_are_even_and_merge_to_the_whole)
     assert_verdict(simctl("verify replays --shard 0/3"), "usage");
 }
 
+static struct outcome merge_two_shards(const char *command)
+{
+    write_text("1.json", simctl("%s --shard 1/2", command).out);
+    write_text("2.json", simctl("%s --shard 2/2", command).out);
+    assert_verdict(simctl("merge 2.json"), "unusable");
+    return simctl("merge 1.json 2.json");
+}
+
+Test(verify, searches_shard_and_merge_too)
+{
+    const char *fuzz = "fuzz --jobs 1 --ticks 4001 --players 1 --sim %s -o %s";
+    struct outcome outcome =
+        merge_two_shards(format(fuzz, build_game("tests/zoo/dies.c", "-DFIXED"), "clean"));
+    assert_verdict(outcome, "pass");
+    assert_member(outcome, "ticks", "4001");
+    outcome = merge_two_shards(
+        format(fuzz, build_game("tests/games/hooks.c", ""), "found --param by=rule"));
+    assert_verdict(outcome, "findings");
+    assert_member(outcome, "findings.0.kind", "invariant");
+    assert_member(outcome, "findings.1", "(none)");
+
+    const char *netsim = "netsim --seeds 4 --ticks 120 --sim %s";
+    const char *clean = format(netsim, build_game("tests/zoo/local_seat.c", "-DFIXED"));
+    assert_member(merge_two_shards(clean), "ticks", member(simctl("%s", clean), "ticks"));
+    outcome = merge_two_shards(format(netsim, build_game("tests/zoo/local_seat.c", "")));
+    assert_verdict(outcome, "diverged");
+    assert_contains(member(outcome, "failures.0.command"), "--seed");
+}
+
 Test(verify, the_frozen_samples_of_each_format_still_replay)
 {
     write_text("simctl.json", format("{\"games\": {\"relic-flat\": \"%s\", \"relic-described\": "
