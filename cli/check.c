@@ -96,7 +96,7 @@ static void run_check(const struct arguments *arguments, const struct check_def 
     free(result);
 }
 
-static void check_recording(const struct arguments *arguments, struct check_def *def,
+static void check_recording(const struct arguments *arguments, struct check_def def,
                             struct report *report)
 {
     struct problem *problem = report_problem(report);
@@ -107,29 +107,29 @@ static void check_recording(const struct arguments *arguments, struct check_def 
                     "a recording gives the match, so it goes with no --seed, --players or --param");
         return;
     }
-    if (!argument_number(arguments, "--ticks", 1, MAX_TICKS, &def->last_tick, problem)) return;
+    if (!argument_number(arguments, "--ticks", 1, MAX_TICKS, &def.last_tick, problem)) return;
     if (options_replayable(arguments, argument(arguments, NULL), false, &replayable, problem)) {
-        def->stage = &replayable.stage;
-        def->in = &replayable.recording;
-        run_check(arguments, def, report);
+        def.stage = &replayable.stage;
+        def.in = &replayable.recording;
+        run_check(arguments, &def, report);
     }
     replayable_close(&replayable);
 }
 
-static void check_scenario(const struct arguments *arguments, struct check_def *def,
+static void check_scenario(const struct arguments *arguments, struct check_def def,
                            struct report *report)
 {
     struct problem *problem = report_problem(report);
     const char *path = argument(arguments, NULL);
     struct scenario scenario;
     struct stage stage = {0};
-    def->stage = &stage;
-    def->scenario = &scenario;
-    def->picks_players = !path && !argument(arguments, "--players");
-    def->changes_seats = !path;
+    def.stage = &stage;
+    def.scenario = &scenario;
+    def.picks_players = !path && !argument(arguments, "--players");
+    def.changes_seats = !path;
     if (options_scenario(arguments, path, 1, &scenario, problem) &&
         stage_for_scenario(&stage, &scenario, problem))
-        run_check(arguments, def, report);
+        run_check(arguments, &def, report);
     stage_free(&stage);
     scenario_free(&scenario);
 }
@@ -168,9 +168,9 @@ static void check(const struct arguments *arguments, struct report *report)
         return;
     def.jobs = (uint32_t)jobs;
     if (is_recording(argument(arguments, NULL)))
-        check_recording(arguments, &def, report);
+        check_recording(arguments, def, report);
     else
-        check_scenario(arguments, &def, report);
+        check_scenario(arguments, def, report);
 }
 
 static const struct flag flags[] = {

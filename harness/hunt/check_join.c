@@ -7,6 +7,8 @@
 #include "hunt/check_heap.h"
 #include "hunt/check_play.h"
 
+enum { GIFT_PARTS = 3 };
+
 /* The parts follow it. */
 struct gift {
     enum excuse excuse;
@@ -50,12 +52,13 @@ static bool host_match(const struct trial_def *joiner, struct watch *watch, int 
     if (has_snapshot && points_outside(&host, is_elsewhere(&joiner->conditions)))
         outcome.excuse = EXCUSE_POINTS_OUTSIDE;
     if (has_snapshot && def.conditions.carried) heap_export(&heap);
-    const struct buffer *parts[] = {&checkpoint.snapshot.bytes, &checkpoint.carried, &heap};
+    const struct buffer *parts[GIFT_PARTS] = {&checkpoint.snapshot.bytes, &checkpoint.carried,
+                                              &heap};
     struct gift gift = {outcome.excuse, checkpoint.snapshot.address, parts[0]->size, parts[1]->size,
                         parts[2]->size};
     FILE *file = fdopen(out, "wb");
     bool sent = file && fwrite(&gift, sizeof gift, 1, file) == 1;
-    for (size_t i = 0; sent && i < sizeof parts / sizeof *parts; i++)
+    for (size_t i = 0; sent && i < GIFT_PARTS; i++)
         sent = parts[i]->size == 0 || fwrite(parts[i]->data, parts[i]->size, 1, file) == 1;
     sent = sent && fflush(file) == 0;
     return actor_free_instance(&host, &host.instance) && game_close(&host.game) && sent;

@@ -21,7 +21,7 @@ enum {
 static const struct {
     uint64_t state, heap;
     enum heap_order order;
-    size_t stack_shift;
+    unsigned stack_shift;
     unsigned code_shift_percent; /* of the reserve */
 } layouts[LAYOUT_COUNT] = {
     {0x200000000000, 0x240000000000, HEAP_ASCENDING, 0, 0},

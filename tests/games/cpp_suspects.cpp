@@ -173,7 +173,7 @@ const simctl_sim_def *simctl_sim(void)
     static simctl_sim_def def;
     def.abi = SIMCTL_ABI;
     def.name = "cpp_suspects";
-    def.state_size = sizeof(Game *);
+    def.state_size = sizeof(void *);
     def.open = [](simctl_match *match) { params = match->params; };
     def.init = [](const simctl_match *, void *state) {
         make_units(*(*static_cast<Game **>(state) = new Game));

@@ -121,27 +121,32 @@ static void impure_faults(struct numbers *numbers)
     }
 }
 
+/* These keep the faults below from a compiler or an analyser, which would act on them. */
+static void *(*volatile allocate)(size_t size) = malloc;
+static void (*volatile give_back)(void *memory) = free;
+
 static void memory_faults(struct numbers *numbers)
 {
     if (has("heap") && numbers->tick == 41) {
-        volatile uint32_t *fresh = malloc(64);
+        volatile uint32_t *fresh = allocate(64);
         numbers->mood = fresh[5]; /* heap */
-        free((void *)fresh);
+        give_back((void *)fresh);
     }
     if (has("freed") && numbers->tick == 49) {
-        volatile uint32_t *volatile gone = calloc(16, sizeof *gone);
-        free((void *)gone);
+        volatile uint32_t *volatile gone = allocate(64);
+        gone[9] = 0;
+        give_back((void *)gone);
         numbers->guests += gone[9] & 1; /* freed */
     }
     if (has("wild") && numbers->tick == 43) {
         /* A block this large comes straight from the kernel, and so is usually zeros. */
-        uint32_t *volatile *fresh = malloc(33 << 20);
+        uint32_t *volatile *fresh = allocate(33 << 20);
         if (fresh[9000]) *fresh[9000] = 1; /* wild */
-        free((void *)fresh);
+        give_back((void *)fresh);
     }
     if (has("code") && numbers->tick == 45) numbers->mood += (uint32_t)((uintptr_t)&has >> 12);
     if (has("stack") && numbers->tick == 47) numbers->mood += (uint32_t)(uintptr_t)&numbers;
-    if (has("leak") && numbers->tick % 10 == 0) *(volatile char *)malloc(24) = 1; /* leak */
+    if (has("leak") && numbers->tick % 10 == 0) *(volatile char *)allocate(24) = 1; /* leak */
 }
 
 static void tick(const simctl_match *match, void *state, const simctl_input *inputs)
