@@ -36,9 +36,9 @@ struct frame {
     char file[256];
     uint32_t line;
     bool line_is_near; /* the code has no line, and this is that of the code before it */
+    bool in_library;   /* the module is one of the system's, or simctl itself */
     char module[64];   /* the file's name, without its folder */
     uint64_t offset;   /* in the module */
-    bool in_library;   /* the module is one of the system's, or simctl itself */
     struct function_shape shape;
 };
 
