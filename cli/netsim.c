@@ -41,20 +41,21 @@ static void repeat_call(const struct netsim *netsim, const char *const *dropped)
     }
 }
 
+static const char *const peer_names[PEERS] = {"peer 0", "peer 1", "peer 2", "peer 3",
+                                              "peer 4", "peer 5", "peer 6", "peer 7"};
+
 static void take_verdict(struct netsim *netsim, const struct netsim_def *def)
 {
     struct report *report = netsim->report;
     const struct netsim_outcome *outcome = &netsim->outcome;
-    static char side[16];
     report->run = outcome->run;
     if (outcome->run.result.problem.verdict == VERDICT_PASS) return;
     cJSON *peers = cJSON_AddArrayToObject(report->members, "peers");
     for (uint32_t seat = 0; seat < PEERS; seat++)
         if (outcome->peers >> seat & 1) cJSON_AddItemToArray(peers, cJSON_CreateNumber(seat));
     if (outcome->match > 0) json_put_number(report->members, "match", outcome->match);
-    snprintf(side, sizeof side, "peer %u", outcome->suspect);
     report->sides[0] = "replay";
-    report->sides[1] = def->mode >= NETSIM_LISTEN ? "this peer" : side;
+    report->sides[1] = is_alone(def) ? "this peer" : peer_names[outcome->suspect % PEERS];
     if (!*outcome->finding) return;
     cJSON *finding = cJSON_CreateObject();
     json_put_text(finding, "kind", outcome->finding);

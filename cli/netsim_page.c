@@ -120,7 +120,7 @@ static void put_lane(const struct timeline *timeline, uint32_t seat)
     for (uint32_t i = 0; i < felt->moment_count; i++) {
         const struct moment *moment = &felt->moments[i];
         double x = x_of(timeline, moment->time_s);
-        bool is_before = moment->kind != MOMENT_STARTED;
+        bool is_before = moment->kind == MOMENT_DESYNC;
         html_put(
             timeline->page,
             "\n<g><title>match %u, tick %llu</title><line class=\"mark\" x1=\"%.1f\" x2=\"%.1f\" "

@@ -91,7 +91,7 @@ static void print_peers(struct report *report, const struct netsim_def *def,
     for (uint32_t seat = 0; seat < places_of(def); seat++) {
         const struct felt *felt = &outcome->felt[seat];
         char depths[48] = "-";
-        char name[8] = "this";
+        char name[16] = "this";
         if (!is_alone(def)) snprintf(name, sizeof name, "%4u", seat);
         if (felt->rollbacks > 0)
             snprintf(depths, sizeof depths, "%u/%u/%u", felt_depth(felt, 50), felt_depth(felt, 95),

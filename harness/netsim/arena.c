@@ -221,8 +221,8 @@ void arena_finish_tapes(struct arena *arena, bool keep, struct netsim_outcome *o
             struct tape *tape = &seat->tapes[n];
             struct problem problem;
             bool is_last = n + 1 == seat->tape_count || seat->tapes[n + 1].match == 0;
-            bool died =
-                outcome->run.death.kind != DEATH_NONE && outcome->peers >> index & 1 && is_last;
+            bool died = outcome->run.death.kind != DEATH_NONE && outcome->peers >> index & 1 &&
+                        is_last && !seat->is_predicting;
             if (finish_tape(tape, &result->problem, died, &problem) &&
                 (!keep || output_commit(&tape->output, false, &problem))) {
                 if (keep) name_tape(index, n, outcome->files[outcome->file_count++]);

@@ -56,6 +56,7 @@ struct arena_seat {
     volatile uint64_t progress_us, furthest;
     volatile uint32_t match;
     volatile bool is_connected, is_playing, is_done, is_bound;
+    bool is_predicting; /* its game is in a tick that is not confirmed */
     simctl_net_address address;
 
     int log;

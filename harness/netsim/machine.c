@@ -179,7 +179,9 @@ void machine_tick(struct machine *machine, uint64_t tick, const simctl_input *in
     if (machine_has_failed(machine) || tick > machine->arena->def->scenario->ticks) return;
     if (confirmed) keep_inputs(machine, inputs);
     machine->ticks_run++;
-    game_tick(&machine->game, machine->instance.state, inputs, tick);
+    machine->shared->is_predicting = !confirmed;
+    if (game_tick(&machine->game, machine->instance.state, inputs, tick))
+        machine->shared->is_predicting = false;
 }
 
 static bool start_recording(struct machine *machine, uint64_t tick)

@@ -35,6 +35,10 @@ static void blame_process(const struct arena *arena, uint32_t process, const str
     outcome->peers = 1u << seat;
     outcome->suspect = seat;
     outcome->match = arena->seats[seat].match;
+    if (run->death.kind != DEATH_NONE && arena->seats[seat].is_predicting)
+        result_note(&outcome->run.result,
+                    "that tick was a prediction, so no recording has its inputs; `--protocol "
+                    "lockstep` shows whether confirmed ones do it too");
     if (run->death.kind != DEATH_NONE && !is_alone(arena->def))
         problem_prefix(&outcome->run.result.problem, "on peer %" PRIu32 ", ", seat);
 }

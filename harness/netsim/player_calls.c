@@ -131,6 +131,11 @@ static void take_event(void *context, const simctl_net_event *event)
     /* A founder may take so long to get through that it comes in as a late joiner. */
     if (event->kind == SIMCTL_NET_JOINED && event->seat == player->status->seat && event->tick > 1)
         player->sponsor = player->dialled;
+    if (event->kind == SIMCTL_NET_LEFT && event->value == SIMCTL_NET_TIMED_OUT &&
+        is_alone(player->arena->def))
+        result_note(&player->machine.game.watch->result,
+                    "peer %" PRIu32 " fell silent after tick %" PRIu64 ", and was dropped",
+                    event->seat, event->tick);
     if (event->kind == SIMCTL_NET_MESSAGE) chat_take(player, event);
     if (event->kind != SIMCTL_NET_DESYNC || shared->saw_desync) return;
     shared->saw_desync = true;

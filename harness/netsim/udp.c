@@ -63,7 +63,7 @@ bool udp_address_parse(simctl_net_address *address, const char *text, struct pro
 
     struct addrinfo *found = NULL;
     int error = getaddrinfo(host, NULL, &(struct addrinfo){.ai_socktype = SOCK_DGRAM}, &found);
-    if (error)
+    if (error || !found)
         return FAIL(problem, VERDICT_USAGE, "cannot find \"%s\": %s", host, gai_strerror(error));
     /* Of a name's addresses, one of IPv4 is the likeliest to have a game behind it. */
     const struct addrinfo *best = found;

@@ -66,7 +66,7 @@ Test(netsim, snapshots_are_deltas_and_their_errors_are_measured)
     struct outcome usual = netsim_passes("%s", call);
     struct outcome rare = netsim_passes("%s --snapshot-rate 5 --track 'runners[0].x'", call);
     cr_assert_gt(figure(usual, "prediction.snapshots"), 150);
-    cr_assert_lt(figure(usual, "by_peer.0.bytes_per_second"), 20 * 80000 / 5);
+    cr_assert_lt(figure(usual, "by_peer.0.bytes_per_second"), 20 * 80000 * 0.2);
     cr_assert_gt(figure(usual, "prediction.mean_error"), 0);
     assert_member(usual, "prediction.tracked_fields", "8");
     assert_member(rare, "prediction.tracked_fields", "1");
@@ -186,6 +186,7 @@ Test(netsim, a_crash_has_its_tick_line_and_recording)
     assert_member(crash, "tick", "500");
     assert_contains(member(crash, "message"), "dies.c:");
     cr_assert_eq(shell("%s", member(crash, "next")).status, 4);
+    assert_contains(simctl("netsim --sim %s --latency 80", game).err, "was a prediction");
     netsim_passes("--sim %s --ticks 499 --latency 80", game);
 }
 
