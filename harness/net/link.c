@@ -86,7 +86,8 @@ static void put_u16(struct buffer *packet, uint64_t value)
 static uint16_t cursor_u16(struct cursor *packet)
 {
     const uint8_t *bytes = cursor_take(packet, 2);
-    return bytes ? (uint16_t)(bytes[0] | bytes[1] << 8) : 0;
+    if (!bytes) return 0;
+    return (uint16_t)(bytes[0] | bytes[1] << 8);
 }
 
 static void send_packet(simctl_net *net, uint32_t seat, bool all, const struct buffer *piece)
