@@ -142,10 +142,11 @@ static bool replay(struct oracle *oracle, const struct history *line)
 {
     const struct suspect *suspect = &oracle->arena->suspect;
     capture_free(&oracle->line_capture);
+    uint32_t match = 0;
     for (uint64_t position = 0, tick = 0; position <= line->last; position++, tick++) {
         const char *broken = NULL;
         if (tick == per_match(oracle)) tick = 0;
-        if (!(tick == 0 ? begin_match(oracle, (uint32_t)(position / per_match(oracle)) + 1)
+        if (!(tick == 0 ? begin_match(oracle, ++match)
                         : run_tick(oracle, history_inputs(line, position), tick)) ||
             !imager_take(&oracle->imager, tick, NULL) ||
             !game_invariant(&oracle->game, oracle->instance.state, &broken))
@@ -159,7 +160,7 @@ static bool replay(struct oracle *oracle, const struct history *line)
             !capture_take(&oracle->line_capture, &oracle->instance, true))
             return false;
     }
-    return oracle->imager.has_values || line->last % per_match(oracle) == 0 ||
+    return oracle->imager.has_values || line->last == log_position(oracle->def, match, 0) ||
            FAIL(&oracle->result->problem, VERDICT_UNUSABLE,
                 "there is nothing to hash: the game reported no values");
 }
