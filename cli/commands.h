@@ -1,4 +1,4 @@
-/* The commands, each in the file of its name. */
+/* The commands, each in the file of its name; `report` is in bundle.c. */
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
@@ -12,18 +12,16 @@ extern const struct command convert_command;
 extern const struct command verify_command;
 extern const struct command merge_command;
 extern const struct command report_command;
-
-/* Weak: a command is listed only if its file is linked. */
-extern const struct command check_command __attribute__((weak));
-extern const struct command compare_command __attribute__((weak));
-extern const struct command bisect_command __attribute__((weak));
-extern const struct command shrink_command __attribute__((weak));
-extern const struct command fuzz_command __attribute__((weak));
-extern const struct command netsim_command __attribute__((weak));
-extern const struct command proxy_command __attribute__((weak));
-extern const struct command view_command __attribute__((weak));
-extern const struct command play_command __attribute__((weak));
-extern const struct command layout_command __attribute__((weak));
-extern const struct command doctor_command __attribute__((weak));
+extern const struct command check_command;
+extern const struct command compare_command;
+extern const struct command bisect_command;
+extern const struct command shrink_command;
+extern const struct command fuzz_command;
+extern const struct command netsim_command;
+extern const struct command proxy_command;
+extern const struct command view_command;
+extern const struct command play_command;
+extern const struct command layout_command;
+extern const struct command doctor_command;
 
 #endif

@@ -12,12 +12,11 @@
 #include "cli/json_out.h"
 #include "run/sanitizer.h"
 
-static const struct command *const known[] = {
+static const struct command *const commands[] = {
     &record_command, &replay_command,  &info_command,   &dump_command,   &convert_command,
     &check_command,  &compare_command, &bisect_command, &shrink_command, &fuzz_command,
-    &netsim_command, &proxy_command,   &view_command,   &play_command,   &layout_command,
-    &verify_command, &merge_command,   &report_command, &doctor_command};
-static const struct command *commands[sizeof known / sizeof(void *) + 1];
+    &netsim_command, &proxy_command,   &view_command,   &play_command,   &verify_command,
+    &merge_command,  &report_command,  &layout_command, &doctor_command, NULL};
 
 /* Looks ahead, so that even a call that cannot be parsed is answered in the form that it asks for.
  */
@@ -103,8 +102,6 @@ static void fill_standard_streams(void)
 int main(int count, char **words)
 {
     static struct report report;
-    for (size_t i = 0, n = 0; i < sizeof known / sizeof(void *); i++)
-        if (known[i]) commands[n++] = known[i];
     fill_standard_streams();
     /* A closed pipe or a size limit is then an error that can be reported. */
     signal(SIGPIPE, SIG_IGN);
