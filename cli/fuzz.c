@@ -126,6 +126,7 @@ static void put_members(const struct watcher *watcher, const struct explore_def 
     json_put_number(members, "ticks_compared", exploration->ticks_compared);
     json_put_number(members, "earlier_ticks", exploration->earlier_ticks);
     json_put_number(members, "repeated_deaths", exploration->repeats);
+    json_put_number(members, "thinnings", exploration->thinnings);
     json_put_text(members, "stopped_by", endings[exploration->ending]);
     cJSON_AddBoolToObject(members, "resumed", exploration->resumed);
     cJSON *findings = cJSON_AddArrayToObject(members, "findings");

@@ -42,6 +42,9 @@ struct cell {
 struct group {
     uint64_t key;
     uint32_t dry_picks; /* since its last new cell */
+    /* Of its latest new cells, in 256ths: those won by trying again and again from its own cells,
+     * and those that came by themselves. */
+    uint8_t earned, given;
 };
 
 /* A failure that workers need not bring up again. */

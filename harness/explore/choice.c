@@ -28,7 +28,10 @@ static double weigh(const struct choice *choice, const struct archive *archive, 
         const struct cell *cell = member(choice, archive, number, age);
         if (cell->visits < visits) visits = cell->visits;
     }
-    return 1 / (sqrt(count + 8.0) * (1 + group->dry_picks / 512.0) * (1 + visits / 16.0));
+    double staleness = (1 + group->dry_picks / (512.0 + 8 * count)) * (1 + visits / (16.0 + count));
+    /* The more groups there are, the more one that rewards effort must stand out. */
+    double promise = 1 + group->earned / 256.0 * (2 + choice->group_count / 8.0);
+    return promise / (sqrt(count + 8.0) * staleness * (1 + group->given / 64.0));
 }
 
 static void catch_up(struct choice *choice, const struct archive *archive, const bool *in_use)

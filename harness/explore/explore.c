@@ -16,8 +16,9 @@
 
 #define POLL_S 0.1
 #define SAVE_PERIOD_S 30.0
-#define KNOWN_HANG_S 0.25 /* once a hang has been seen, waiting in full for each repeat is waste \
-                           */
+#define KNOWN_HANG_S                                                            \
+    0.25 /* once a hang has been seen, waiting in full for each repeat is waste \
+          */
 
 enum {
     MOST_REPORTS = 3,    /* of one failure that no fresh process confirms */
@@ -274,6 +275,7 @@ static bool run_crew(struct crew *crew)
             if (!search->archive->is_full || search->orders->stop) return true;
             if (!store_make_room(search->archive, &search->match, &search->result->problem))
                 return false;
+            search->exploration->thinnings++;
             continue;
         }
         const struct child *ended = children_wait(crew->children, crew->post_count, POLL_S);

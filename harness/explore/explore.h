@@ -48,7 +48,8 @@ struct exploration {
     uint32_t players, jobs;
     uint64_t earlier_ticks, ticks_rolled_back, ticks_compared;
     uint64_t states, coverage;
-    uint64_t repeats; /* deaths that were duplicates */
+    uint64_t repeats;   /* deaths that were duplicates */
+    uint64_t thinnings; /* the times that memory was full */
     bool resumed;
     enum ending_of_search ending;
     uint32_t bug_count;

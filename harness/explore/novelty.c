@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include "explore/coverage.h"
 
-enum { STRETCH_SIZE = 256, BUSY_BLUR = 4, WORN_VISITS = 100 };
+enum { STRETCH_SIZE = 256, BUSY_BLUR = 4, WORN_VISITS = 100, HARD_PICKS = 3 };
 
 static const struct slot *slots_of(const struct novelty *novelty)
 {
@@ -221,7 +221,15 @@ void novelty_judge(struct novelty *novelty, enum pace pace)
         consider(novelty, facts(novelty, plan->whole, plan->whole_count), plan->whole_group);
 }
 
-bool novelty_publish(struct novelty *novelty, uint32_t node)
+static void credit(struct group *group, bool is_own)
+{
+    bool was_hard = group->dry_picks >= HARD_PICKS;
+    group->earned = (uint8_t)(was_hard && is_own ? group->earned / 2 + 128 : group->earned * 7 / 8);
+    group->given = (uint8_t)(was_hard ? group->given / 2 : group->given * 7 / 8 + 32);
+    group->dry_picks = 0;
+}
+
+bool novelty_publish(struct novelty *novelty, uint32_t node, uint32_t from_group)
 {
     struct archive *archive = novelty->archive;
     uint32_t count_before = archive->cells.count;
@@ -233,7 +241,7 @@ bool novelty_publish(struct novelty *novelty, uint32_t node)
         if (!cell)
             archive->is_full = true;
         else if (archive->cells.count > count)
-            ((struct group *)table_item(&archive->groups, news->group))->dry_picks = 0;
+            credit(table_item(&archive->groups, news->group), news->group == from_group);
         else if (archive->nodes[node].depth < archive->nodes[cell->node].depth)
             cell->node = node;
     }

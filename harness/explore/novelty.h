@@ -54,8 +54,9 @@ static inline bool novelty_is_worn(const struct novelty *novelty)
     return novelty->cells_met > 0 && novelty->worn_cells_met == novelty->cells_met;
 }
 
-/* With the archive's lock: makes the news lead to a node. Returns whether any of it was new. */
-bool novelty_publish(struct novelty *novelty, uint32_t node);
+/* With the archive's lock: makes the news lead to a node. `from_group` is that of the cell which
+ * the trip set out from. Returns whether any of it was new. */
+bool novelty_publish(struct novelty *novelty, uint32_t node, uint32_t from_group);
 
 bool novelty_revise(struct novelty *novelty);
 void novelty_free(struct novelty *novelty);

@@ -113,7 +113,9 @@ static void cast(struct revision *revision, const struct member *member)
     bool is_memory = slot->in_crowd && slot->size == 1;
     uint64_t changes =
         is_memory ? watched->trait->lively_changes : revision->field_changes[slot->field];
-    watched->is_busy = plan->is_busy && changes * BUSY_FIELD_TICKS > ticks;
+    /* A lone number with few values may flicker and still be the one that matters. */
+    bool is_bulk = slot->in_crowd || watched->trait->flags & TRAIT_GRAINED;
+    watched->is_busy = plan->is_busy && is_bulk && changes * BUSY_FIELD_TICKS > ticks;
     watched->group = use_group(plan, revision->archive, slot->family);
     show(plan, slot, watched->is_busy ? PACE_NOW_AND_THEN : PACE_EVERY_TICK);
     if (member->role == ROLE_MODE && !slot->in_crowd && plan->mode_count < MOST_MODES &&

@@ -75,6 +75,7 @@ void study_end(struct study *study, struct novelty *novelty)
         const struct course *course = BUFFER_ITEMS(study->courses, struct course) + i;
         struct trait *trait = plan_watched(&novelty->plan, i)->trait;
         if (!trait) continue;
+        if (course->idle_changes > 0) trait->flags |= TRAIT_DRIFTS;
         if (course->idle_changes >= RESTLESS_CHANGES) trait->flags |= TRAIT_RESTLESS;
         if (course->idle_changes >= CEASELESS_TICKS &&
             course->idle_changes >= study->idle_ticks - study->idle_ticks / 16)

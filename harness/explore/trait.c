@@ -58,7 +58,10 @@ static bool goes_one_way(const struct trait *trait)
 
 static bool is_clock(const struct trait *trait)
 {
-    if (trait->flags & TRAIT_RESTLESS && !(trait->flags & TRAIT_STEERED)) return true;
+    /* A slow clock strikes once in a study at most, as does a round that begins by itself. */
+    bool creeps =
+        trait->flags & TRAIT_DRIFTS && goes_one_way(trait) && spread(trait) > FEW_VALUES / 2;
+    if ((trait->flags & TRAIT_RESTLESS || creeps) && !(trait->flags & TRAIT_STEERED)) return true;
     if (trait->flags & TRAIT_CEASELESS && goes_one_way(trait)) return true;
     return trait->stamps >= 8 && trait->stamps > trait->changes / 4 && spread(trait) > FEW_VALUES;
 }

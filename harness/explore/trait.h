@@ -10,7 +10,8 @@ enum {
     TRAIT_RESTLESS = 1 << 0,  /* it changed again and again with hands off */
     TRAIT_CEASELESS = 1 << 1, /* on every tick, even */
     TRAIT_STEERED = 1 << 2,   /* input made a difference to it */
-    TRAIT_GRAINED = 1 << 3    /* it has many values, and `grain` is settled */
+    TRAIT_DRIFTS = 1 << 3,    /* it changed at least once with hands off */
+    TRAIT_GRAINED = 1 << 4    /* it has many values, and `grain` is settled */
 };
 
 struct trait {

@@ -73,9 +73,10 @@ static bool add_node(struct worker *worker, struct trip *trip)
         if (!imager_take(&walker->imager, walker->tick, NULL)) return false;
         node.hash = walker->imager.hash;
     }
+    uint32_t from_group = worker->desk->cell ? worker->desk->cell->group : NO_GROUP;
     archive_lock(archive);
     uint32_t number = archive_add_node(archive, node, worker->desk->trail + trip->node_offset);
-    bool is_new = number != ROOT_NODE && novelty_publish(&worker->novelty, number);
+    bool is_new = number != ROOT_NODE && novelty_publish(&worker->novelty, number, from_group);
     archive->states += is_new;
     archive_unlock(archive);
     worker->novelty.news_count = 0;
@@ -311,11 +312,10 @@ static bool has_unseen(struct archive *archive)
 static enum style_of_play choose_style(const struct worker *worker)
 {
     const uint64_t *spent = worker->desk->ticks_by_style;
-    enum style_of_play best = PLAY_TAP;
+    enum style_of_play best = has_unseen(worker->archive) ? PLAY_UNSEEN : PLAY_TAP;
     if (worker->desk->studies == 0) return PLAY_STUDY;
-    for (enum style_of_play style = PLAY_TAP; style < PLAY_IDLE; style++) {
+    for (enum style_of_play style = PLAY_TAP; style < PLAY_UNSEEN; style++) {
         if (style == PLAY_BOT && !worker->walker.game.module.def.bot) continue;
-        if (style == PLAY_UNSEEN && !has_unseen(worker->archive)) continue;
         if (spent[style] * shares[best] < spent[best] * shares[style]) best = style;
     }
     return best;

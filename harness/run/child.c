@@ -66,7 +66,7 @@ static _Noreturn void be_child(const struct child_def *def, struct watch *watch,
     /* What the game printed just before a crash must not die with it. */
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
     death_arm(watch);
-    sanitizer_arm(watch);
+    sanitizer_arm(watch, def->quiet);
     def->work(def->context, watch);
     fflush(stdout);
     watch->finished = true;

@@ -36,6 +36,7 @@ static struct {
     char tried[PATH_MAX]; /* the runtime that a restart was to preload */
     struct needs wanted;
     struct watch *watch;
+    bool is_quiet;
 } process;
 
 static bool starts_with(const char *text, const char *start)
@@ -173,12 +174,26 @@ void sanitizer_start(char **arguments)
     sanitizer_restart(arguments);
 }
 
-void sanitizer_arm(struct watch *watch)
+void sanitizer_arm(struct watch *watch, bool quiet)
 {
     process.watch = watch;
+    process.is_quiet = quiet;
 }
 
-/* The runtimes call this in place of printing a report's last line. mk/fuzz.mk exports it. */
+/* ASan calls this before it writes a report. Naming a report's frames takes far longer than a
+ * search's trial does, so that is skipped where it would be dropped. */
+void __asan_on_error(void);
+void __asan_on_error(void)
+{
+    const char *(*describe)(void) = NULL;
+    void *symbol = process.is_quiet ? dlsym(RTLD_DEFAULT, "__asan_get_report_description") : NULL;
+    if (!symbol) return;
+    memcpy(&describe, &symbol, sizeof describe);
+    result_note(&process.watch->result, "Address%s%s", name_suffix, describe());
+    abort();
+}
+
+/* The runtimes call this in place of printing a report's last line. mk/fuzz.mk exports both. */
 void __sanitizer_report_error_summary(const char *summary);
 void __sanitizer_report_error_summary(const char *summary)
 {

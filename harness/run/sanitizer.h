@@ -14,8 +14,9 @@ bool sanitizer_admits(const char *module, struct problem *problem);
 /* If a restart is wanted, runs this program again with these arguments, and does not return. */
 void sanitizer_restart(char **arguments);
 
-/* In a child: a report's summary becomes a note in this watch. */
-void sanitizer_arm(struct watch *watch);
+/* In a child: a report's summary becomes a note in this watch. If nobody will read the report
+ * itself, the child is `quiet`. */
+void sanitizer_arm(struct watch *watch, bool quiet);
 
 /* Finds that note, and copies the kind of error out of it: "heap-buffer-overflow". */
 bool sanitizer_report_in(const struct result *result, char *kind, size_t capacity);

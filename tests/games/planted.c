@@ -48,9 +48,9 @@ static void count_juggles(struct planted *planted, const struct derelict_input *
 
 static bool thrashes_while_revived(const struct marine *marine, const struct derelict_input *pad)
 {
+    const uint8_t all = BUTTON_FIRE | BUTTON_USE | BUTTON_SWAP;
     return marine->status == MARINE_DOWN && marine->revive_progress > 0 &&
-           pad->buttons == (BUTTON_FIRE | BUTTON_USE | BUTTON_SWAP) && pad->move_y < -100 &&
-           pad->aim_y < -100;
+           (pad->buttons & all) == all && pad->move_y < -100 && pad->aim_y < -100;
 }
 
 static void planted_tick(const simctl_match *match, void *state, const simctl_input *inputs)

@@ -124,6 +124,15 @@ static bool play(const simctl_match *match, struct game *game, const simctl_inpu
 #endif
 }
 
+#ifdef BOT
+static size_t bot(const simctl_match *match, const void *state, uint32_t player, uint64_t random,
+                  void *input)
+{
+    if (random % 100 == 0) memcpy(((struct pad *)input)->code, "\x53\xc7\x29\xe6", 4);
+    return sizeof(struct pad);
+}
+#endif
+
 #else
 /* Nothing but the noise, unless -DAT gives a tick at which it goes wrong by itself. */
 static bool play(const simctl_match *match, struct game *game, const simctl_input *inputs)
@@ -174,6 +183,9 @@ const simctl_sim_def *simctl_sim(void)
 #else
         .input_size = sizeof(struct pad),
         .input_type = "struct pad",
+#endif
+#ifdef BOT
+        .bot = bot,
 #endif
         .tick = tick,
         .invariant = invariant,

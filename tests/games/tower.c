@@ -4,12 +4,13 @@
  * that `save` leaves out), DIFFER (from the -DFIXED twin), or with none of them a broken invariant.
  *
  * -DNO_SAVE takes away its snapshots, -DEXTRA adds a field, -DSHALLOW a crash that one press sets
- * off, and -DBAD_BOT a bot that crashes at times. */
+ * off, and -DONCE a crash that happens in no second process. */
 #include <limits.h>
 #include <simctl/sim.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { TALLEST = 10, WIDTHS = 6 };
 
@@ -80,6 +81,9 @@ static void tick(const simctl_match *match, void *state, const simctl_input *inp
     saved->rng = saved->rng * 1664525u + 1013904223u + pad->buttons;
     saved->score += game->bonus;
     if (pad->hand >= HAND_COUNT) match->fail(match, "an input is not of its type");
+#ifdef ONCE
+    if (saved->tick == 50 && mkdir("once", 0700) == 0) abort();
+#endif
 #ifdef SHALLOW
     if (pad->hand == HAND_WAVE && pad->buttons == 128) abort();
 #endif
@@ -138,15 +142,6 @@ static const char *invariant(const simctl_match *match, const void *state)
     return rule;
 }
 
-#ifdef BAD_BOT
-static size_t bot(const simctl_match *match, const void *state, uint32_t player, uint64_t random,
-                  void *input)
-{
-    if (random % 200 == 0) abort();
-    return sizeof(struct pad);
-}
-#endif
-
 const simctl_sim_def *simctl_sim(void)
 {
     static const simctl_sim_def def = {
@@ -162,9 +157,6 @@ const simctl_sim_def *simctl_sim(void)
 #ifndef NO_SAVE
         .save = save,
         .load = load,
-#endif
-#ifdef BAD_BOT
-        .bot = bot,
 #endif
         .invariant = invariant,
     };
