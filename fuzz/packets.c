@@ -179,7 +179,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     world.edits = (struct cursor){data, size, false};
     uint8_t settings = cursor_u8(&world.edits);
     world.packets_to_pass = cursor_u8(&world.edits);
-    for (uint8_t number = 0; number < PEERS; number++) open_peer(&world, number, settings);
+    for (uint32_t i = 0; i < PEERS; i++) open_peer(&world, (uint8_t)i, settings);
     simctl_net_host(peers[0].net, 2, "level", 5);
     simctl_net_join(peers[1].net, NULL);
     for (uint32_t frame = 0; frame < FRAMES; frame++) {

@@ -79,6 +79,6 @@ struct explore_def {
     void *context;
 };
 
-void explore(const struct explore_def *def, struct exploration *exploration);
+void explore(const struct explore_def *given, struct exploration *exploration);
 
 #endif

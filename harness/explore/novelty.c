@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include "explore/coverage.h"
 
-enum { STRETCH_SIZE = 256, BUSY_BLUR = 4, WORN_VISITS = 100, HARD_PICKS = 3 };
+enum { STRETCH_SIZE = 256, BUSY_BLUR = 4, WORN_VISITS = 100, HARD_PICKS = 3, FLOOD_GIVEN = 160 };
 
 static const struct slot *slots_of(const struct novelty *novelty)
 {
@@ -125,6 +125,9 @@ static void consider(struct novelty *novelty, uint64_t key, uint32_t group)
 {
     if (group == NO_GROUP) return;
     const struct archive *archive = novelty->archive;
+    /* In a busy game such groups would make a node of every tick, and crowd out the snapshots. */
+    const struct group *tally = table_item(&archive->groups, group);
+    if (novelty->is_hasty && tally->given > FLOOD_GIVEN && tally->dry_picks < HARD_PICKS) return;
     key = key_of(key, group);
     struct cell *cell = table_find(&archive->cells, key);
     novelty->cells_met++;
@@ -204,7 +207,9 @@ void novelty_judge(struct novelty *novelty, enum pace pace)
     size_t count = BUFFER_COUNT(novelty->changes, struct change);
     bool mode_changed = false;
     novelty->news_count = novelty->cells_met = novelty->worn_cells_met = 0;
+    novelty->is_hasty = false;
     coverage_each_new(novelty->archive->code_seen, judge_code, novelty);
+    novelty->is_hasty = plan->is_busy && pace == PACE_EVERY_TICK;
     for (size_t i = 0; i < count; i++) mode_changed |= plan_watched(plan, changes[i].slot)->is_mode;
     if (mode_changed) {
         novelty->knows_mode = false;
@@ -243,7 +248,7 @@ bool novelty_publish(struct novelty *novelty, uint32_t node, uint32_t from_group
         else if (archive->cells.count > count)
             credit(table_item(&archive->groups, news->group), news->group == from_group);
         else if (archive->nodes[node].depth < archive->nodes[cell->node].depth)
-            cell->node = node;
+            *cell = (struct cell){cell->key, node, cell->group, 0, cell->visits};
     }
     return archive->cells.count > count_before;
 }

@@ -28,6 +28,7 @@ struct novelty {
     bool knows_mode;
     uint64_t plan_age_ticks;
     bool plan_is_stale;
+    bool is_hasty; /* this judgement passes over the groups that grow by themselves */
     uint32_t cells_met, worn_cells_met; /* in the last judgement */
     uint32_t news_count;
     struct news news[MOST_NEWS];

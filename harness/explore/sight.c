@@ -276,7 +276,7 @@ struct reading slot_read(const struct slot *slot, const uint8_t *bytes)
         if (isnan(real)) return (struct reading){UINT64_MAX, 0};
         return (struct reading){bits, isinf(real) ? 0 : real};
     }
-    uint32_t unused = 64 - (slot->bit_size ? slot->bit_size : slot->size * 8u);
+    uint32_t unused = (64 - (slot->bit_size ? slot->bit_size : slot->size * 8u)) % 64;
     bits = bits >> slot->bit_offset << unused;
     if (!slot->is_signed) return (struct reading){bits >> unused, (double)(bits >> unused)};
     int64_t number = (int64_t)bits >> unused;

@@ -67,7 +67,7 @@ static uint32_t roll_command_size(const struct tweaker *tweaker)
     uint32_t most = tweaker->match->input_size;
     uint32_t percent = below(tweaker, 100);
     if (percent < 3) return most;
-    uint32_t bound = percent < 80 ? SHORT_COMMAND : SHORT_COMMAND << below(tweaker, 14);
+    uint32_t bound = percent < 80 ? SHORT_COMMAND : (uint32_t)SHORT_COMMAND << below(tweaker, 14);
     return 1 + below(tweaker, bound < most ? bound : most);
 }
 

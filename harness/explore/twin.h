@@ -6,7 +6,7 @@
 #include "run/watch.h"
 
 /* A child's work, whose context is a struct post. */
-void twin_work(void *post, struct watch *watch);
+void twin_work(void *context, struct watch *watch);
 
 size_t relay_size(const struct header *match);
 

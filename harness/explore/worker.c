@@ -14,6 +14,8 @@ enum {
     BUSY_LOOK_TICKS = 32,
     FIRST_STUDY_TICKS = 200,
     SHORT_TRIP = 16,
+    NEAR_TICKS = 32,
+    NEARER_TRIES = 16,
     LONGEST_MARATHON = 1 << 20,
     LEAK_CHECK_TRIPS = 256
 };
@@ -235,8 +237,17 @@ static uint32_t choose_start(struct worker *worker)
     if (elsewhere > 1)
         desk->cell = choice_pick(&worker->choice, worker->archive, worker->novelty.plan.in_use,
                                  &desk->random);
-    if (desk->cell) return desk->cell->node;
     bool is_cheap = worker->walker.has_snapshots;
+    if (desk->cell && !is_cheap) {
+        /* Each visit costs the whole way there. A far cell is mostly passed up for a nearer one,
+         * from which a shorter way to it may be found. */
+        for (uint32_t i = 0; desk->cell && i < NEARER_TRIES; i++) {
+            if (below(worker, worker->archive->nodes[desk->cell->node].depth) < NEAR_TICKS) break;
+            desk->cell = choice_pick(&worker->choice, worker->archive, worker->novelty.plan.in_use,
+                                     &desk->random);
+        }
+    }
+    if (desk->cell) return desk->cell->node;
     return elsewhere % 2 && is_cheap ? worker->archive->marathon : ROOT_NODE;
 }
 

@@ -6,6 +6,6 @@
 
 /* A child's work, whose context is a struct post. It returns with an alarm on its desk, with a
  * verdict in the watch, or because it was told to stop, ran out of ticks or wants replacing. */
-void worker_work(void *post, struct watch *watch);
+void worker_work(void *context, struct watch *watch);
 
 #endif
