@@ -1,7 +1,7 @@
 # Fuzzing: what modules built for `simctl fuzz` need of simctl, and libFuzzer on our own parsers.
 
 # A module built with coverage calls the first two, and a sanitizer's runtime the others.
-$(BUILD)/simctl: private LINK += '-Wl,--export-dynamic-symbol=__sanitizer_cov_*' \
+$(BUILD)/simctl $(BUILD)/simctl-view: private LINK += '-Wl,--export-dynamic-symbol=__sanitizer_cov_*' \
 	-Wl,--export-dynamic-symbol=__sancov_lowest_stack -Wl,--export-dynamic-symbol=__asan_on_error \
 	-Wl,--export-dynamic-symbol=__sanitizer_report_error_summary
 

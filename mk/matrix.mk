@@ -38,4 +38,4 @@ $(BUILD)/carried/files.c: $(BUILD)/tools/embed_files $(CARRIED) $(BUILD)/carried
 $(BUILD)/carried/files.o: $(BUILD)/carried/files.c harness/matrix/embedded.h $(BUILD)/settings
 	@$(COMPILE) -c $< -o $@
 
-$(BUILD)/simctl: $(BUILD)/carried/files.o
+$(BUILD)/libharness.a: $(BUILD)/carried/files.o
