@@ -53,7 +53,7 @@ static void measure(struct seeking *seeking, const char *name, uint64_t audit_un
         bench_fail("%s", problem.message);
     while (reel_is_surveying(&seeking->reel)) reel_poll(&seeking->reel, 0.01);
     seek(&seeking->reel, 0);
-    bench_ratio(&(struct bench_def){name, "< 1", 3, slowest_seek, replay, seeking});
+    bench_ratio(&(struct bench_def){name, "< 1", 2, slowest_seek, replay, seeking});
     reel_close(&seeking->reel);
 }
 

@@ -61,12 +61,13 @@ static void press_key(struct cabinet *cabinet, SDL_Keycode key)
 
 static bool is_held_up(const struct cabinet *cabinet)
 {
-    return !cabinet->live.def.party && (cabinet->is_paused || cabinet->shows_help);
+    return !cabinet->live.def.party &&
+           (cabinet->is_paused || cabinet->shows_help || !cabinet->has_shown_game);
 }
 
 static void handle_events(struct cabinet *cabinet)
 {
-    bool was_held_up = is_held_up(cabinet);
+
     struct box view = view_of(cabinet, 0);
     for (SDL_Event event; SDL_PollEvent(&event);) {
         window_note_event(&cabinet->window, &event);
@@ -76,8 +77,11 @@ static void handle_events(struct cabinet *cabinet)
             press_key(cabinet, event.key.keysym.sym);
         if (event.type == SDL_TEXTINPUT && *event.text.text == '?') press_key(cabinet, SDLK_F1);
     }
-    if (is_held_up(cabinet) != was_held_up)
-        hands_send(&cabinet->hands, (struct message){.kind = MESSAGE_PAUSE, .value = !was_held_up});
+    if (is_held_up(cabinet) == cabinet->lets_run) {
+        hands_send(&cabinet->hands,
+                   (struct message){.kind = MESSAGE_PAUSE, .value = cabinet->lets_run});
+        cabinet->lets_run = !cabinet->lets_run;
+    }
     simctl_point pointer = cabinet->window.pointer;
     hands_point(&cabinet->hands, (simctl_point){pointer.x - view.x, pointer.y - view.y},
                 &cabinet->live.picture);
@@ -149,6 +153,7 @@ static void draw(struct cabinet *cabinet)
                 "F5  F11\tmute; full screen\nEsc\tquit, and keep the recording\n");
     if (cabinet->shows_help) ui_help(window, "Controls", keys);
     window_present(window);
+    cabinet->has_shown_game = live->picture.exists;
 }
 
 static void set_title(struct cabinet *cabinet)

@@ -19,6 +19,7 @@ struct cabinet {
     const char *farewell;
 
     bool is_done, is_paused, shows_help, hides_overlay;
+    bool has_shown_game, lets_run; /* a local match starts paused */
     uint32_t marks;
     double started_s, marked_s;
 };

@@ -229,6 +229,7 @@ static void play_locally(struct sitting *sitting)
     struct feed *feed = instance_feed(&sitting->deck.instance, sitting->def->scenario, &feed_def);
     if (feed && sitting_start_recording(sitting, sitting->deck.tick) &&
         (!sitting->def->from || retake_film(sitting))) {
+        sitting->is_paused = true; /* until the player can see the game */
         sitting->status->has_begun = true;
         sitting->due_s = clock_seconds();
         while (!recorder_is_done(sitting->recorder) && sitting_wait(sitting, NULL, NULL))
