@@ -51,8 +51,8 @@ void window_clip(struct window *window, const struct box *box);
 
 void window_fill(struct window *window, struct box box, uint32_t color, SDL_BlendMode blend);
 
-/* A display list that is sound, with its corner at the box's. */
-void window_show_list(struct window *window, struct box box, const struct buffer *list);
+/* A display list that is sound, with its corner at the view's. */
+void window_show_list(struct window *window, struct box view, const struct buffer *list);
 
 void window_close(struct window *window);
 

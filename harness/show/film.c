@@ -1,6 +1,7 @@
 #include "show/film.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/limits.h"
@@ -30,11 +31,9 @@ bool film_stage(const struct film *film, struct stage *stage, const char *sim, c
 static void add_mark(struct film *film, enum mark_kind kind, uint64_t tick, const char *text)
 {
     if (BUFFER_COUNT(film->marks, struct mark) >= MAX_MARKS) return;
-    struct mark *mark = buffer_append_zeros(&film->marks, sizeof *mark);
-    if (!mark) return;
-    mark->kind = kind;
-    mark->tick = tick;
-    text_copy(mark->text, sizeof mark->text, text);
+    const struct mark mark = {kind, tick, text_clone(text)};
+    if (!mark.text || !buffer_append(&film->marks, &mark, sizeof mark)) free(mark.text);
+    film->text_bytes += strlen(text);
 }
 
 static void add_tick(struct film *film, const struct entry *entry, bool *absent)
@@ -72,9 +71,10 @@ static bool read_entries(struct film *film, struct recording *recording, struct 
         if (entry->kind == ENTRY_NOTE) add_mark(film, MARK_NOTE, entry->tick, entry->text);
         if (entry->kind == ENTRY_KEYFRAME && recording_unpack(recording, &unheard))
             shelf_add(&film->keyframes, entry->tick, entry->data, entry->size);
-        if (film->inputs.size + film->rows.size + film->hashes.size > MAX_HELD_BYTES)
+        if (film->inputs.size + film->rows.size + film->hashes.size + film->text_bytes >
+            MAX_HELD_BYTES)
             return FAIL(problem, VERDICT_UNUSABLE,
-                        "%s has more inputs than the 2 GiB that can be held for seeking",
+                        "%s has more inputs and notes than the 2 GiB that can be held for seeking",
                         kept_recording_name(&film->file));
     }
     return !(film->inputs.failed || film->rows.failed || film->hashes.failed) ||
@@ -124,6 +124,8 @@ void film_free(struct film *film)
     buffer_free(&film->hashes);
     buffer_free(&film->rows);
     buffer_free(&film->inputs);
+    for (size_t i = 0; i < BUFFER_COUNT(film->marks, struct mark); i++)
+        free(BUFFER_ITEMS(film->marks, struct mark)[i].text);
     buffer_free(&film->marks);
     shelf_close(&film->keyframes);
 }

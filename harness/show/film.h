@@ -11,7 +11,7 @@ enum mark_kind { MARK_JOIN, MARK_LEAVE, MARK_NOTE };
 struct mark {
     enum mark_kind kind;
     uint64_t tick;
-    char text[120];
+    char *text;
 };
 
 /* Zeroed, it can be freed. It must not move. */
@@ -23,6 +23,7 @@ struct film {
     struct buffer rows;   /* of size_t: where each tick's inputs start */
     struct buffer inputs;
     struct buffer marks; /* of struct mark */
+    size_t text_bytes;   /* of the marks */
     struct shelf keyframes;
 };
 

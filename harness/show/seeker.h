@@ -20,6 +20,6 @@ struct seeker_def {
 };
 
 /* A child's work, whose context is a struct seeker_def. */
-void seeker_serve(void *def, struct watch *watch);
+void seeker_serve(void *context, struct watch *watch);
 
 #endif

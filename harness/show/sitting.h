@@ -29,7 +29,7 @@ struct sitting {
 };
 
 /* A child's work, whose context is a struct live. */
-void sitting_run(void *live, struct watch *watch);
+void sitting_run(void *context, struct watch *watch);
 
 /* For a game that is open: what does not depend on where its recording starts. */
 bool sitting_set_table(struct sitting *sitting);

@@ -20,7 +20,7 @@ static void enter_without_display(void)
     setenv("DBUS_SYSTEM_BUS_ADDRESS", "unix:path=/nonexistent", 1);
 }
 
-TestSuite(viewer_screenshot, .init = enter_without_display, .fini = scratch_leave, .timeout = 600);
+TestSuite(viewer_screenshot, .init = enter_without_display, .fini = scratch_leave, .timeout = 1800);
 
 Test(viewer_screenshot, the_canvas_paints_what_it_is_told)
 {

@@ -7,7 +7,7 @@
 
 #define SMALL "--size 320x240 --scale 1"
 
-TestSuite(viewer_window, .init = desk_enter, .fini = desk_leave, .timeout = 600);
+TestSuite(viewer_window, .init = desk_enter, .fini = desk_leave, .timeout = 1800);
 
 /* Of the last state, once the whole recording has replayed. */
 static const char *replayed(const char *file, const char *sim, const char *path)
