@@ -256,7 +256,7 @@ static bool run_study(struct worker *worker)
     enum { RUNS = 3 };
     bool is_first = worker->desk->studies++ == 0;
     uint32_t start = is_first ? ROOT_NODE : choose_start(worker);
-    uint32_t length = is_first ? FIRST_STUDY_TICKS : LONGEST_TRIP >> below(worker, 6);
+    uint32_t length = is_first ? FIRST_STUDY_TICKS : (uint32_t)LONGEST_TRIP >> below(worker, 6);
     for (uint32_t run = 0; run < RUNS; run++) {
         struct trip trip = {
             .style = run ? PLAY_STUDY : PLAY_IDLE, .length = length, .is_study = true};
