@@ -32,6 +32,7 @@ static bool make_plan(struct audit *audit)
                                                        : def->scenario->params,
                                      .content = &def->stage->content};
     plan->last_tick = plan->reel.facts.last_tick;
+    plan->timeout_s = def->timeout_s;
     plan->reserve = reserve_addresses();
     plan->stack_top = (uintptr_t)__builtin_frame_address(0);
     plan->hashes = shared_memory(hashes_size(audit));
@@ -49,6 +50,7 @@ static void note_excuse(struct audit *audit, const struct pass *pass, enum excus
                                   "hooks could take it to another process",
         [EXCUSE_NO_LOCALE] = "this machine has no locale with a decimal comma, and took none from "
                              "the temporary folder",
+        [EXCUSE_NO_PROGRAM] = "simctl could not start itself again",
         [EXCUSE_SET_UP] = "the match that comes before it did not run as it should"};
     result_skip(result_of(audit), pass->name,
                 reasons[excuse <= EXCUSE_SET_UP ? excuse : EXCUSE_SET_UP]);
@@ -194,6 +196,7 @@ static void run_audit(struct audit *audit)
     }
     account_for_differences(audit);
     note_leaks(audit);
+    note_harmless_calls(audit);
     if (!audit->has_failed) conclude(audit);
 }
 

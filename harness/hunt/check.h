@@ -89,6 +89,10 @@ struct check_result {
     struct leak leaks[LEAKS_KEPT]; /* largest first; they are among the notes too */
 };
 
+/* It starts this program again as `check`, which must then call check_serve_trial first. */
 void check_run(const struct check_def *def, struct check_result *result);
+
+/* If an audit has started this program for one of its runs, does that run and returns true. */
+bool check_serve_trial(void);
 
 #endif

@@ -49,7 +49,7 @@ struct audit {
     /* What is known so far. */
     unsigned kinds; /* that were found, even if as part of another finding */
     uint8_t usual_answers[IMPURE_COUNT];
-    bool heap_address_matters;
+    bool heap_address_matters, has_skipped_loads;
     struct buffer suspects;         /* of struct suspect */
     bool *guilty;                   /* for each suspect */
     struct buffer impure_witnesses; /* of struct trial */
@@ -107,6 +107,9 @@ bool is_reproducible(struct audit *audit, const struct pass *pass, const struct 
 
 /* check_calls.c */
 void examine_calls(struct audit *audit, const struct pass *pass, const struct trial *witness);
+
+/* Names the impure calls that ticks make, and that no state was seen to depend on. */
+void note_harmless_calls(struct audit *audit);
 
 /* Does a suspect merely hold what an impure call that is already blamed has answered? */
 bool holds_impure_answer(struct audit *audit, size_t suspect);

@@ -1,4 +1,5 @@
 /* Finds which impure calls the state depends on, by varying one function, and then one call. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -93,6 +94,45 @@ void examine_calls(struct audit *audit, const struct pass *pass, const struct tr
         if (!needed.conditions.answers[function]) continue;
         blame_function(audit, pass, function, &needed);
         return;
+    }
+}
+
+/* Were its answers varied, with nothing laid at its door? */
+static bool seems_harmless(const struct audit *audit, enum impure function)
+{
+    const struct trial *witnesses = BUFFER_ITEMS(audit->impure_witnesses, struct trial);
+    for (size_t i = 0; i < BUFFER_COUNT(audit->impure_witnesses, struct trial); i++)
+        if (witnesses[i].conditions.answers[function]) return false;
+    for (size_t i = 0; i < audit->pass_count; i++)
+        if (audit->passes[i].conditions.answers[function]) return true;
+    return false;
+}
+
+void note_harmless_calls(struct audit *audit)
+{
+    enum { CALLS_NOTED = 4 };
+    const struct outcome *baseline = &audit->baseline.outcome;
+    bool is_noted[IMPURE_COUNT] = {false};
+    audit->status = "impure calls";
+    for (uint32_t i = 0, count = 0; i < baseline->site_count && count < CALLS_NOTED; i++) {
+        const struct call_site *site = &baseline->sites[i];
+        if (site->tick == 0 || site->tick > audit->plan.last_tick || is_noted[site->function] ||
+            !seems_harmless(audit, site->function))
+            continue;
+        is_noted[site->function] = true;
+        count++;
+        struct trial trial = {
+            .conditions.only_site = site->address,
+            .questions = {.last_step = step_of_tick(audit, site->tick), .names_site = true}};
+        trials_run(audit, &trial, 1);
+        const struct frame *frame = &trial.outcome.place;
+        char place[sizeof frame->file + 24] = "";
+        if (frame->line > 0)
+            text_append(place, sizeof place, " at %s:%" PRIu32, frame->file, frame->line);
+        result_note(&audit->result->run.result,
+                    "tick %" PRIu64 " calls `%s`%s; no state differed for the answers that were "
+                                    "tried, but another might matter",
+                    site->tick, impure_name(site->function), place);
     }
 }
 

@@ -15,16 +15,18 @@
 enum { TIMES_TICK_NS = 10000000 };
 
 /* All are later than the real ones, so that a deadline which the kernel is given is not yet past.
- * One machine is slow, one fast, and on one each tick takes hours, to pass through the calendar. */
+ * One machine is slow, one fast, and on one each tick takes hours, to pass through the calendar.
+ * On the last, seconds go by between any two readings. */
 static const struct {
     int64_t date_s, uptime_s;
     uint64_t tick_ns, read_ns;
     int zone_minutes;
-} machines[OTHER_ANSWERS + 1] = {
+} machines[ANSWER_JUMPING + 1] = {
     {2000000000, 400000000, 16666667, 1000, 0},
     {2034646397, 431415926, 117000313, 3100007, 9 * 60 + 30},
     {1981733189, 377182818, 1000003, 37, -8 * 60},
     {2012345678, 390123457, 11177 * (uint64_t)SECOND_NS + 1, 251003, 13 * 60},
+    {2023456789, 412345678, 16666667, 11 * (uint64_t)SECOND_NS + 370000003, 0},
 };
 
 static struct {
@@ -78,9 +80,10 @@ static int64_t read_ns(enum impure function, const void *caller, clockid_t clock
     /* Hours a tick would overflow in a long match. */
     uint64_t paced =
         answer == OTHER_ANSWERS && moment->tick > CALENDAR_TICKS ? CALENDAR_TICKS : moment->tick;
-    uint64_t elapsed_ns =
-        paced * machines[answer].tick_ns + (moment->tick - paced) * machines[ANSWER_FIXED].tick_ns +
-        (reads + reads * reads / 16) * machines[answer].read_ns + moment->slept_ns;
+    uint64_t steps = answer == ANSWER_JUMPING ? reads : reads + reads * reads / 16;
+    uint64_t elapsed_ns = paced * machines[answer].tick_ns +
+                          (moment->tick - paced) * machines[ANSWER_FIXED].tick_ns +
+                          steps * machines[answer].read_ns + moment->slept_ns;
     uint64_t *latest_ns = &moment->latest_ns[answer != ANSWER_FIXED];
     if (elapsed_ns <= *latest_ns) elapsed_ns = *latest_ns + machines[answer].read_ns;
     *latest_ns = elapsed_ns;

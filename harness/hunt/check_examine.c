@@ -195,12 +195,41 @@ static void examine_plainly(struct audit *audit, const struct pass *pass,
     if (!is_line_blamed(audit, &finding)) finding_add(audit, &finding);
 }
 
+/* Addresses are shown to be the cause if new programs agree once the kernel stops moving them. */
+static void examine_new_program(struct audit *audit, const struct pass *pass,
+                                const struct trial *witness)
+{
+    struct finding finding = finding_of(audit, pass, witness);
+    if (finding_is_echo(audit, &finding, ~0U, false)) return;
+    struct trial pinned = {.conditions.program = PROGRAM_PINNED,
+                           .questions.last_step = witness->step};
+    struct trial runs[3] = {pinned, pinned, {.questions = pinned.questions}};
+    trials_run(audit, runs, 3);
+    if (runs[2].differs) {
+        blame_noise(audit, pass, &runs[2]);
+        return;
+    }
+    bool is_shown = runs[0].outcome.excuse == EXCUSE_NONE && runs[0].step == runs[1].step &&
+                    runs[0].outcome.hash == runs[1].outcome.hash &&
+                    runs[0].outcome.hash != witness->outcome.hash;
+    finding.kind = is_shown ? KIND_ADDRESS : KIND_UNEXPLAINED;
+    finding_explain(&finding, pass->doing, "%s",
+                    is_shown
+                        ? ", and the C library and the rest of the process lie at other addresses"
+                        : ", and no cause was found");
+    add_at_field(audit, &finding, witness);
+}
+
 static void examine(struct audit *audit, const struct pass *pass, const struct trial *first)
 {
     struct conditions conditions = pass->conditions;
     conditions.saves_aside = audit->kinds & KIND_BIT(KIND_SAVE_MUTATES);
     audit->status = pass->name;
     if (audit->kinds & pass->unless_kinds || first->tick > audit->plan.last_tick) return;
+    if (conditions.program != PROGRAM_SAME) {
+        examine_new_program(audit, pass, first);
+        return;
+    }
     if (pass->kind == KIND_HIDDEN_STATE) {
         examine_history(audit, pass, conditions);
         return;
@@ -247,6 +276,7 @@ static int rank_of(const struct pass *pass)
         [KIND_IMPURE_CALL] = 3, [KIND_ADDRESS] = 4,      [KIND_SEAT] = 5,
         [KIND_LOCALE] = 5,      [KIND_PRESENTATION] = 5, [KIND_SAVE_MUTATES] = 5,
         [KIND_FP_MODE] = 5,     [KIND_HIDDEN_STATE] = 7};
+    if (pass->conditions.program != PROGRAM_SAME) return 9;
     if (!pass->unless_kinds) return ranks[pass->kind];
     return pass->conditions.route == ROUTE_STRAIGHT ? 6 : 8;
 }

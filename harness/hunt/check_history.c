@@ -153,13 +153,16 @@ static void blame_variables(struct inquiry *inquiry, const size_t *members, size
                     first->is_thread_local ? "thread-local" : "variable", finding->subject);
 }
 
-/* With what was loaded at other addresses, a game that goes by them differs for that alone. */
-static bool may_be_addresses(struct inquiry *inquiry, const struct trial *witness)
+/* A load may move what it makes, and ticks that run again find the heap as they left it. A game
+ * that goes by addresses differs for that alone. */
+static bool may_be_addresses(struct audit *audit, bool heap_has_moved)
 {
-    struct audit *audit = inquiry->audit;
-    if (!audit->heap_address_matters || !witness->outcome.allocates_on_load) return false;
-    result_skip(&audit->result->run.result, "the rest of the rollbacks, loads and second matches",
-                "they move the heap, which this game depends on; check again once it does not");
+    if (!audit->heap_address_matters || !heap_has_moved) return false;
+    if (!audit->has_skipped_loads)
+        result_skip(&audit->result->run.result,
+                    "the rest of the rollbacks, loads and second matches",
+                    "they move the heap, which this game depends on; check again once it does not");
+    audit->has_skipped_loads = true;
     return true;
 }
 
@@ -181,7 +184,7 @@ static void blame(struct inquiry *inquiry, const size_t *members, size_t count,
     if (audit->heap_address_matters &&
         (!(has_world || has_variable) ||
          finding_is_echo(audit, finding, KIND_BIT(KIND_ADDRESS), false)) &&
-        may_be_addresses(inquiry, witness))
+        may_be_addresses(audit, witness->outcome.allocates_on_load))
         return;
     if (has_world) {
         finding->kind = KIND_WORLD_WRITE;
@@ -245,9 +248,11 @@ static void blame_nothing(struct inquiry *inquiry)
                              KIND_BIT(KIND_HIDDEN_STATE) | KIND_BIT(KIND_WORLD_WRITE) |
                              KIND_BIT(KIND_SAVE_MUTATES);
     enum route route = inquiry->conditions.route;
-    if (may_be_addresses(inquiry, &inquiry->witness)) return;
+    if (may_be_addresses(audit, inquiry->witness.outcome.allocates_on_load)) return;
     struct finding finding = finding_of(audit, inquiry->pass, &inquiry->witness);
-    if (finding_is_echo(audit, &finding, earlier, false)) return;
+    if (finding_is_echo(audit, &finding, earlier, false) ||
+        may_be_addresses(audit, finding_is_echo(audit, &finding, KIND_BIT(KIND_ADDRESS), false)))
+        return;
     /* Where a game saves for itself, what a load fails to bring back is missing from its save. */
     bool loads = route == ROUTE_ROLLBACK || route == ROUTE_FRESH || route == ROUTE_JOIN;
     finding.kind =

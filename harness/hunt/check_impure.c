@@ -84,14 +84,17 @@ struct moment *impure_moment(void)
 /* When the table is nearly full, what is left is kept for functions that are not in it yet. */
 static void note_site(struct outcome *outcome, enum impure function, uintptr_t address)
 {
+    uint64_t tick = impure.hook == HOOK_TICK ? impure.tick : 0;
     bool is_known = false;
     for (uint32_t i = 0; i < outcome->site_count; i++) {
         if (outcome->sites[i].function != function) continue;
-        if (outcome->sites[i].address == address) return;
         is_known = true;
+        if (outcome->sites[i].address != address) continue;
+        if (outcome->sites[i].tick == 0) outcome->sites[i].tick = tick;
+        return;
     }
     if (outcome->site_count < (is_known ? SITES_KEPT - IMPURE_COUNT : SITES_KEPT))
-        outcome->sites[outcome->site_count++] = (struct call_site){function, address};
+        outcome->sites[outcome->site_count++] = (struct call_site){function, address, tick};
 }
 
 unsigned impure_ask(enum impure function, const void *caller)
@@ -109,6 +112,13 @@ unsigned impure_ask(enum impure function, const void *caller)
     return is_left_alone ? ANSWER_FIXED : answer;
 }
 
+bool impure_may_change_login(void)
+{
+    if (impure.def->conditions.keeps_login) return false;
+    impure.def->outcome->changed_login = true;
+    return true;
+}
+
 void impure_name_site(struct outcome *outcome)
 {
     struct namer *namer = stack_namer();
@@ -120,5 +130,5 @@ void impure_name_site(struct outcome *outcome)
 bool impure_bind(const struct trial_def *def)
 {
     impure.def = def;
-    return clock_bind() && random_bind() && machine_bind();
+    return clock_bind() && random_bind() && machine_bind() && files_bind();
 }

@@ -38,6 +38,15 @@ static unsigned ask(enum impure function, const void *caller)
     return game_is_caller(caller) ? impure_ask(function, caller) : ANSWER_REAL;
 }
 
+static bool is_from_login(const char *name)
+{
+    static const char *const names[] = {"HOME",    "PATH", "TMPDIR", "USER",
+                                        "LOGNAME", "PWD",  "SHELL"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(name, names[i]) == 0) return true;
+    return strncmp(name, "XDG_", strlen("XDG_")) == 0;
+}
+
 /* A variable that is set is taken away or changed, and one that is not appears. */
 static char *wrap_getenv(const char *name)
 {
@@ -46,7 +55,10 @@ static char *wrap_getenv(const char *name)
     if (!game_is_running() || role_at(CALLER) != ROLE_GAME) return value;
     unsigned answer = impure_ask(IMPURE_GETENV, CALLER);
     if (answer == ANSWER_FIXED || answer == ANSWER_REAL) return value;
-    return value && answer == 1 ? NULL : others[answer];
+    if (is_from_login(name) && !impure_may_change_login()) return value;
+    if (value && answer == 1) return NULL;
+    files_distrust(*others[answer]);
+    return others[answer];
 }
 
 static pid_t wrap_getpid(void)

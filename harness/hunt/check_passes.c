@@ -143,6 +143,22 @@ static void add_answers(struct audit *audit)
     }
 }
 
+/* What ordinary answers seldom reach: a rare roll of the dice, or a budget of time that runs out.
+ */
+static void add_extreme(struct audit *audit, const char *name, uint8_t answer, enum impure first,
+                        enum impure last)
+{
+    const struct outcome *baseline = &audit->baseline.outcome;
+    struct conditions conditions = {0};
+    bool is_called = false;
+    memset(conditions.answers + first, answer, last - first + 1);
+    for (size_t i = 0; i < baseline->site_count; i++)
+        is_called = is_called || conditions.answers[baseline->sites[i].function];
+    if (is_called)
+        add_simple(audit, name, "when impure calls give extreme answers", KIND_IMPURE_CALL,
+                   conditions);
+}
+
 static void add_surroundings(struct audit *audit)
 {
     static const char *const seats[MOST_SEATS] = {"seat-0", "seat-1", "seat-2", "seat-3",
@@ -174,9 +190,10 @@ static void add_surroundings(struct audit *audit)
                (struct conditions){.other_locale = true});
     add_simple(audit, "fp-mode", "when the floating-point mode is not put back", KIND_FP_MODE,
                (struct conditions){.keeps_fp_mode = true});
-    add_simple(audit, "fresh-process",
-               "between two runs that are alike in all that simctl controls", KIND_UNEXPLAINED,
-               (struct conditions){0});
+    add_simple(audit, "fresh-process", "when simctl is started anew", KIND_ADDRESS,
+               (struct conditions){.program = PROGRAM_NEW});
+    add_simple(audit, "repeat", "between two runs that are alike in all that simctl controls",
+               KIND_UNEXPLAINED, (struct conditions){0});
 }
 
 void passes_list(struct audit *audit)
@@ -192,5 +209,10 @@ void passes_list(struct audit *audit)
     }
     add_hooks(audit);
     add_answers(audit);
+    add_extreme(audit, "answers-lowest", ANSWER_LOWEST, IMPURE_FIRST_GENERATOR,
+                IMPURE_LAST_GENERATOR);
+    add_extreme(audit, "answers-highest", ANSWER_HIGHEST, IMPURE_FIRST_GENERATOR,
+                IMPURE_LAST_GENERATOR);
+    add_extreme(audit, "answers-jumping", ANSWER_JUMPING, IMPURE_TIME, IMPURE_LAST_CLOCK);
     add_surroundings(audit);
 }

@@ -21,6 +21,9 @@ void impure_name_site(struct outcome *outcome);
 /* For the wrappers: notes a call, and says which answer it gets. */
 unsigned impure_ask(enum impure function, const void *caller);
 
+/* For getenv: may it change HOME, PATH or the like? If so, the outcome says that it has. */
+bool impure_may_change_login(void);
+
 /* Where in the match this thread is. A rollback comes to the same moments again. */
 struct moment {
     uint64_t tick;
@@ -35,6 +38,15 @@ struct moment *impure_moment(void);
 bool clock_bind(void);
 bool random_bind(void);
 bool machine_bind(void);
+
+/* What to open in place of a path: itself, unless it is a device that gives random bytes. */
+const char *random_device_path(const char *path, const void *caller);
+
+/* check_files.c */
+bool files_bind(void);
+
+/* getenv has made up this answer, so from now on no path that holds it is written to. */
+void files_distrust(char digit);
 
 /* check_threads.c */
 bool threads_bind(const struct trial_def *def);

@@ -1,7 +1,5 @@
 /* The system's generators as a game sees them in a trial. A number depends only on the moment at
  * which it is drawn, so no rollback can tell; and never on a seed, since libraries differ. */
-#include <fcntl.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,23 +13,36 @@
 
 enum { DEVICE_SIZE = 4 << 20, DEVICE_PATH_SIZE = 32 };
 
-static struct {
-    int (*open)(const char *path, int flags, ...);
-    FILE *(*fopen)(const char *path, const char *mode);
-} real;
+/* A loop that draws until it likes the number must end, so extreme answers last only this long in
+ * each call of a hook, and for this many bytes of the device. */
+enum { EXTREME_DRAWS = 4096, EXTREME_DEVICE_SIZE = 64 << 10 };
 
-static uint64_t draw(enum impure function, const void *caller)
+struct roll {
+    uint64_t bits;
+    bool is_extreme;
+};
+
+static struct roll roll(enum impure function, const void *caller)
 {
     unsigned answer = impure_ask(function, caller);
     struct moment *moment = impure_moment();
+    uint64_t count = moment->random_draws++;
+    if ((answer == ANSWER_LOWEST || answer == ANSWER_HIGHEST) && count < EXTREME_DRAWS)
+        return (struct roll){answer == ANSWER_LOWEST ? 0 : UINT64_MAX, true};
     uint64_t stream = random_stream(answer, moment->tick * HOOK_COUNT + moment->hook);
-    return random_stream(stream, moment->random_draws++);
+    return (struct roll){random_stream(stream, count), false};
+}
+
+static uint64_t draw(enum impure function, const void *caller)
+{
+    return roll(function, caller).bits;
 }
 
 static void draw_bytes(enum impure function, const void *caller, uint8_t *out, size_t size)
 {
-    uint64_t state = draw(function, caller);
-    for (size_t i = 0; i < size; i++) out[i] = (uint8_t)random_next(&state);
+    struct roll rolled = roll(function, caller);
+    for (size_t i = 0; i < size; i++)
+        out[i] = (uint8_t)(rolled.is_extreme ? rolled.bits : random_next(&rolled.bits));
 }
 
 static int wrap_rand(void)
@@ -66,7 +77,7 @@ static uint32_t wrap_arc4random(void)
 
 static uint32_t wrap_arc4random_uniform(uint32_t bound)
 {
-    return bound ? (uint32_t)(draw(IMPURE_ARC4RANDOM, CALLER) % bound) : 0;
+    return (uint32_t)((draw(IMPURE_ARC4RANDOM, CALLER) >> 32) * bound >> 32);
 }
 
 static void wrap_arc4random_buf(void *out, size_t size)
@@ -93,10 +104,11 @@ static unsigned wrap_random_device(void)
 
 /* The device becomes a file of one byte repeated, so it does not matter how far it has been read.
  */
-static const char *stand_in_path(const char *path, const void *caller)
+const char *random_device_path(const char *path, const void *caller)
 {
-    static char paths[OTHER_ANSWERS + 1][DEVICE_PATH_SIZE];
-    static const uint8_t bytes[OTHER_ANSWERS + 1] = {0x2d, 0xc6, 0x7b, 0x90};
+    static char paths[ANSWER_REAL][DEVICE_PATH_SIZE];
+    static const uint8_t bytes[ANSWER_REAL] = {
+        0x2d, 0xc6, 0x7b, 0x90, [ANSWER_LOWEST] = 0, [ANSWER_HIGHEST] = 0xff};
     if (!path || (strcmp(path, "/dev/urandom") != 0 && strcmp(path, "/dev/random") != 0))
         return path;
     unsigned answer = impure_ask(IMPURE_URANDOM, caller);
@@ -105,34 +117,18 @@ static const char *stand_in_path(const char *path, const void *caller)
     uint8_t page[4096];
     memset(page, bytes[answer], sizeof page);
     int file = memfd_create("urandom", MFD_CLOEXEC);
-    for (size_t size = 0; size < DEVICE_SIZE; size += sizeof page)
+    for (size_t size = 0; size < DEVICE_SIZE; size += sizeof page) {
+        if (answer >= ANSWER_LOWEST && size == EXTREME_DEVICE_SIZE)
+            memset(page, bytes[ANSWER_FIXED], sizeof page);
         if (write(file, page, sizeof page) < 0) return path;
+    }
     snprintf(paths[answer], DEVICE_PATH_SIZE, "/proc/self/fd/%d", file);
     return paths[answer];
-}
-
-static int wrap_open(const char *path, int flags, ...)
-{
-    va_list arguments;
-    va_start(arguments, flags);
-    bool has_mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;
-    mode_t mode = has_mode ? va_arg(arguments, mode_t) : 0;
-    va_end(arguments);
-    return real.open(stand_in_path(path, CALLER), flags, mode);
-}
-
-static FILE *wrap_fopen(const char *path, const char *mode)
-{
-    return real.fopen(stand_in_path(path, CALLER), mode);
 }
 
 bool random_bind(void)
 {
     static const struct binding bindings[] = {
-        BINDING(open, real),
-        BINDING(fopen, real),
-        REPLACEMENT("open64", wrap_open),
-        REPLACEMENT("fopen64", wrap_fopen),
         REPLACEMENT("rand", wrap_rand),
         REPLACEMENT("random", wrap_random),
         REPLACEMENT("drand48", wrap_drand48),

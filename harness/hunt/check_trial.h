@@ -43,13 +43,22 @@ enum impure {
     IMPURE_COUNT,
 
     IMPURE_LAST_CLOCK = IMPURE_SYSTEM_CLOCK,
+    IMPURE_FIRST_GENERATOR = IMPURE_RAND,
+    IMPURE_LAST_GENERATOR = IMPURE_URANDOM,
     IMPURE_FIRST_CORE_COUNT = IMPURE_SYSCONF
 };
 
 const char *impure_name(enum impure function);
 
 /* Answers 1 to OTHER_ANSWERS are those of other machines, on other days. */
-enum { ANSWER_FIXED, OTHER_ANSWERS = 3, ANSWER_REAL };
+enum {
+    ANSWER_FIXED,
+    OTHER_ANSWERS = 3,
+    ANSWER_JUMPING, /* for clocks only */
+    ANSWER_LOWEST,  /* these two for generators only */
+    ANSWER_HIGHEST,
+    ANSWER_REAL
+};
 
 /* How the match is gone through. */
 enum route {
@@ -66,6 +75,9 @@ enum memory_part { PART_STATE, PART_HEAP, PART_STACK, PART_CODE, PART_COUNT };
 enum { LAYOUT_COUNT = 4 };
 
 enum thread_order { THREADS_IN_ORDER, THREADS_REVERSED, THREADS_JITTERED };
+
+/* A fork of the audit; or simctl started anew, with the kernel's addresses random or not. */
+enum program { PROGRAM_SAME, PROGRAM_NEW, PROGRAM_PINNED };
 
 /* Zeroed, these are the baseline's. */
 struct conditions {
@@ -84,6 +96,8 @@ struct conditions {
     uint64_t hashes_every;      /* so that `describe` or `save` is called less; 0 means 1 */
     bool keeps_fp_mode;         /* otherwise it is put back after each hook */
     bool other_locale;
+    bool keeps_login;     /* HOME, PATH and the like stay as they are, whatever getenv answers */
+    enum program program; /* a new one takes no questions but `last_step` and `capture` */
 
     bool is_uncontrolled; /* like the plain run */
     bool skips_stack_fill;
@@ -125,6 +139,7 @@ enum { SITES_KEPT = 128, OBJECTS_KEPT = 16 };
 struct call_site {
     enum impure function;
     uintptr_t address;
+    uint64_t tick; /* the first whose `tick` hook made the call, or 0 */
 };
 
 /* A file of the game's code. */
@@ -140,6 +155,7 @@ enum excuse {
     EXCUSE_NO_SNAPSHOT,
     EXCUSE_POINTS_OUTSIDE,
     EXCUSE_NO_LOCALE,
+    EXCUSE_NO_PROGRAM,
     EXCUSE_SET_UP /* the match that only sets the scene went wrong */
 };
 
@@ -157,6 +173,7 @@ struct outcome {
     uint64_t tick, hash; /* of the last state that was compared */
     enum excuse excuse;
 
+    bool changed_login; /* getenv has hidden or changed HOME, PATH or the like */
     uint32_t threads;
     uint64_t allocations;
     bool allocates_on_load; /* so that its heap's addresses are not the baseline's */
@@ -194,6 +211,7 @@ struct plan {
     uint64_t last_tick;    /* that is worth comparing */
     const struct suspect *suspects;
     size_t suspect_count;
+    double timeout_s;
 };
 
 struct trial_def {
@@ -206,6 +224,9 @@ struct trial_def {
 
 /* A child's work, whose context is a struct trial_def. */
 void trial_play(void *context, struct watch *watch);
+
+/* The same, for conditions that ask for a new program. */
+void trial_play_anew(void *context, struct watch *watch);
 
 /* Before any trial starts, and after the last. */
 struct span reserve_addresses(void);

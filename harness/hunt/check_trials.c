@@ -34,7 +34,8 @@ static void start_trial(struct batch *batch, size_t job)
         if (def.conditions.answers[i] == ANSWER_FIXED)
             def.conditions.answers[i] = audit->usual_answers[i];
     memset(def.outcome, 0, sizeof *def.outcome);
-    struct child_def child = {trial_play, &def, audit->def->timeout_s, true};
+    struct child_def child = {def.conditions.program == PROGRAM_SAME ? trial_play : trial_play_anew,
+                              &def, audit->def->timeout_s, true};
     if (!child_start(&batch->children[job], &child, &problem)) fail_audit(audit, &problem);
 }
 
@@ -135,6 +136,12 @@ static void run_batch(struct batch *batch)
 void trials_run(struct audit *audit, struct trial *trials, size_t count)
 {
     run_batch(&(struct batch){.audit = audit, .trials = trials, .count = count});
+    /* A game may count on a home folder. The trial's other answers still have to be tried. */
+    for (size_t i = 0; i < count; i++) {
+        if (!trials[i].died || !trials[i].outcome.changed_login) continue;
+        trials[i].conditions.keeps_login = true;
+        run_batch(&(struct batch){.audit = audit, .trials = &trials[i], .count = 1});
+    }
 }
 
 void trial_run_baseline(struct audit *audit)

@@ -1,0 +1,94 @@
+/* Ways to lean on the process and its surroundings. Each is switched on by a parameter. */
+#define _GNU_SOURCE
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "../zoo/zoo.h"
+
+struct game {
+    uint32_t tick;
+    int64_t gold;
+};
+
+static int is_on(const simctl_match *match, const char *habit)
+{
+    char wanted[32];
+    snprintf(wanted, sizeof wanted, "\"%s\"", habit);
+    return strstr(match->params, wanted) != NULL;
+}
+
+static void write_log(const char *path)
+{
+    char old[300];
+    snprintf(old, sizeof old, "%s.old", path);
+    remove(old);
+    rename(path, old);
+    FILE *log = fopen(path, "w");
+    fputs("started\n", log);
+    fclose(log);
+}
+
+static int read_level(void)
+{
+    FILE *level = fopen("level1.txt", "r");
+    int first = fgetc(level);
+    fclose(level);
+    return first;
+}
+
+static int is_slow(void)
+{
+    clock_t start = clock(); /* slow */
+    return clock() - start > 2 * CLOCKS_PER_SEC;
+}
+
+static void roll_dice(const simctl_match *match, struct game *game)
+{
+    if (is_on(match, "crit") && rand() % 100000 == 0) game->gold++;
+    if (is_on(match, "jackpot") && drand48() > 0.99999) game->gold++;
+    if (is_on(match, "budget") && is_slow()) game->gold++;
+    if (is_on(match, "profile") && is_slow()) puts("a slow tick");
+    while (is_on(match, "sparks") && rand() % 8 != 3) continue;
+}
+
+static void read_environment(const simctl_match *match, struct game *game)
+{
+    if (is_on(match, "log")) {
+        const char *path = getenv("OUTSIDE_LOG");
+        if (path) write_log(path);
+        game->gold += read_level();
+    }
+    if (is_on(match, "home") && access(getenv("HOME"), F_OK) != 0) abort();
+    if (is_on(match, "user")) game->gold += (int64_t)strlen(getenv("HOME"));
+    if (is_on(match, "fatal") && getenv("OUTSIDE_FATAL")) abort();
+    if (is_on(match, "mode")) {
+        const char *mode = getenv("OUTSIDE_MODE"); /* mode */
+        game->gold += mode && strcmp(mode, "hard") == 0;
+    }
+}
+
+static void tick(const simctl_match *match, void *state, const simctl_input *inputs)
+{
+    static _Thread_local volatile int combo;
+    struct game *game = state;
+    if (++game->tick != 10) return;
+    read_environment(match, game);
+    roll_dice(match, game);
+    if (is_on(match, "stream")) game->gold = (int64_t)(uintptr_t)stdout; /* stream */
+    if (is_on(match, "combo")) {
+        combo++; /* combo */
+        game->gold += combo;
+    }
+    if (is_on(match, "order")) {
+        char *first = malloc(16);
+        char *second = malloc(16);
+        game->gold += (uintptr_t)first < (uintptr_t)second;
+        free(first);
+        free(second);
+    }
+}
+
+ZOO_SIM(.name = "outside")
