@@ -12,6 +12,9 @@ void report_finding(struct report *report, const struct finding *finding)
     if (place->line > 0)
         report_line(report, STYLE_BOLD, "  %s:%" PRIu32 "%s%s", place->file, place->line,
                     *place->function ? ", in " : "", place->function);
+    if (finding->helper.line > 0)
+        report_line(report, STYLE_PLAIN, "    through %s:%" PRIu32 ", in %s", finding->helper.file,
+                    finding->helper.line, finding->helper.function);
     report_line(report, STYLE_PLAIN, "  %s (pass %s)", finding->message, finding->pass);
     if (*finding->death) report_line(report, STYLE_PLAIN, "    %s", finding->death);
     for (uint32_t i = 0; i < finding->field_count; i++) {
@@ -43,6 +46,8 @@ cJSON *json_of_finding(const struct finding *finding)
     json_put_text(object, "subject", finding->subject);
     json_put_number(object, "tick", finding->tick);
     json_put_place(object, &finding->place);
+    if (finding->helper.line > 0)
+        json_put_place(cJSON_AddObjectToObject(object, "through"), &finding->helper);
     json_put_text(object, "message", finding->message);
     json_put_text(object, "fix", finding_fix(finding->kind));
     json_put_text(object, "pass", finding->pass);

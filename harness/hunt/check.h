@@ -37,6 +37,8 @@ struct finding {
     char subject[PATH_SIZE]; /* a variable, function or field */
     uint64_t tick;
     struct frame place; /* its line is 0 if none is known */
+    struct frame
+        helper; /* the store itself, if `place` only calls the short function that makes it */
     char message[MESSAGE_SIZE];
 
     const char *pass;         /* that gave the witness */

@@ -83,6 +83,8 @@ void finding_place_at_field(struct audit *audit, struct finding *finding,
                             const struct trial *witness);
 bool finding_place_at_store(struct audit *audit, struct finding *finding,
                             const struct trial *witness, struct store_range range);
+bool finding_place_at_variable(struct audit *audit, struct finding *finding,
+                               const struct trial *witness, const struct suspect *variable);
 
 /* Says "FIELD differs DOING", or how the game died, and then the rest. */
 void finding_explain(struct finding *finding, const char *doing, const char *rest, ...)

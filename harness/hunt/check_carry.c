@@ -52,6 +52,12 @@ static struct span variable_span(const struct places *places, const struct suspe
                          suspect->size};
 }
 
+struct span variable_locate(const struct trial_def *def, const struct suspect *suspect)
+{
+    struct places places = find_places(def);
+    return variable_span(&places, suspect);
+}
+
 static void add_piece(struct buffer *out, struct piece piece, const void *bytes)
 {
     buffer_append(out, &piece, sizeof piece);

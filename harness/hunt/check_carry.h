@@ -17,6 +17,9 @@ void carry_compare(const struct trial_def *def, const struct buffer *taken);
 /* Puts back those that the conditions say. */
 void carry_put(const struct trial_def *def, const struct buffer *taken);
 
+/* Where a variable is, for this thread. It is empty if its file is not loaded. */
+struct span variable_locate(const struct trial_def *def, const struct suspect *suspect);
+
 /* A hash of their contents. */
 uint64_t carry_hash(const struct buffer *taken);
 

@@ -105,14 +105,22 @@ static const struct store *deciding_store(const struct store_log *log)
     return log->count > 0 ? &log->stores[log->count - 1] : NULL;
 }
 
-static bool place_at_store(struct audit *audit, struct finding *finding,
-                           const struct conditions *conditions, uint64_t step,
-                           struct store_range range)
+static struct frame helper_of(const struct store_site *site, const char *module)
 {
-    struct store_log *log = range.start ? store_log_new() : NULL;
+    for (uint32_t i = 0; i < site->own; i++)
+        if (site->frames[i].line > 0 && frame_is_games(&site->frames[i], module))
+            return site->frames[i];
+    return (struct frame){0};
+}
+
+static bool place_at_store(struct audit *audit, struct finding *finding,
+                           const struct conditions *conditions, struct questions questions)
+{
+    struct store_log *log =
+        questions.watched.start || questions.watched_variable ? store_log_new() : NULL;
     if (!log) return false;
-    struct trial trial = {.conditions = *conditions,
-                          .questions = {.last_step = step, .stores = log, .watched = range}};
+    struct trial trial = {.conditions = *conditions, .questions = questions};
+    trial.questions.stores = log;
     trials_run(audit, &trial, 1);
     store_log_mend(log);
     const struct store *store = log->incomplete ? NULL : deciding_store(log);
@@ -126,14 +134,25 @@ static bool place_at_store(struct audit *audit, struct finding *finding,
     bool found =
         site.frame_count > 0 && site.frames[site.own].line > 0 &&
         (audit->plan.stage->sim.kind == SIM_BUILTIN || frame_is_games(&site.frames[site.own], ""));
-    if (found) finding->place = site.frames[site.own];
-    return found;
+    if (!found) return false;
+    finding->place = site.frames[site.own];
+    finding->helper = helper_of(&site, audit->result->run.game.module);
+    return true;
 }
 
 bool finding_place_at_store(struct audit *audit, struct finding *finding,
                             const struct trial *witness, struct store_range range)
 {
-    return place_at_store(audit, finding, &witness->conditions, witness->step, range);
+    return place_at_store(audit, finding, &witness->conditions,
+                          (struct questions){.last_step = witness->step, .watched = range});
+}
+
+bool finding_place_at_variable(struct audit *audit, struct finding *finding,
+                               const struct trial *witness, const struct suspect *variable)
+{
+    return place_at_store(
+        audit, finding, &witness->conditions,
+        (struct questions){.last_step = witness->step, .watched_variable = variable});
 }
 
 static bool place_at_field(struct audit *audit, struct finding *finding,
@@ -142,7 +161,8 @@ static bool place_at_field(struct audit *audit, struct finding *finding,
     struct trial trial = {.conditions = *conditions,
                           .questions = {.last_step = step, .field = finding->fields[0].path}};
     trials_run(audit, &trial, 1);
-    return place_at_store(audit, finding, conditions, step, trial.outcome.field);
+    return place_at_store(audit, finding, conditions,
+                          (struct questions){.last_step = step, .watched = trial.outcome.field});
 }
 
 /* The witness may differ by leaving out a store that the baseline makes. */

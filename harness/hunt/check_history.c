@@ -135,10 +135,8 @@ static void blame_variables(struct inquiry *inquiry, const size_t *members, size
         if (is_new && named++ < NAMES_SHOWN)
             text_append(finding->subject, sizeof finding->subject, "%s%s", first ? ", " : "", name);
         if (is_new && !first) first = suspect;
-        if (!is_new || is_placed || suspect->is_thread_local || named > NAMES_SHOWN) continue;
-        uintptr_t address = audit->plan.survey->objects[suspect->object].base + suspect->address;
-        is_placed = finding_place_at_store(
-            audit, finding, witness, (struct store_range){(void *)address, suspect->size, 0, 0});
+        if (!is_new || is_placed || named > NAMES_SHOWN) continue;
+        is_placed = finding_place_at_variable(audit, finding, witness, suspect);
     }
     if (!first) return;
     if (named > NAMES_SHOWN)

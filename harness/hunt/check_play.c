@@ -64,8 +64,14 @@ static void watch_stores(struct actor *actor)
                                              [HOOK_TICK] = (any_function *)sim->tick,
                                              [HOOK_SAVE] = (any_function *)sim->save,
                                              [HOOK_DRAW] = (any_function *)sim->draw};
+    actor->watched = questions->watched;
+    if (questions->watched_variable) {
+        struct span variable = variable_locate(actor->def, questions->watched_variable);
+        actor->watched = (struct store_range){variable.start, variable.size, 0, 0};
+    }
     actor->watches_stores =
-        stores_begin(questions->stores, &(struct stores_def){.ranges = &questions->watched,
+        actor->watched.start &&
+        stores_begin(questions->stores, &(struct stores_def){.ranges = &actor->watched,
                                                              .range_count = 1,
                                                              .watch = actor->watch,
                                                              .hook = hooks[actor->watch->hook],

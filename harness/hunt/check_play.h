@@ -17,6 +17,7 @@ struct actor {
     struct reel_reader reader;
     struct instance instance; /* the one that is compared */
     struct imager imager;
+    struct store_range watched;
     bool watches_stores;
 };
 

@@ -120,6 +120,7 @@ struct questions {
     uint64_t fp_call;         /* find where this call of a hook changes the mode */
     struct store_log *stores; /* to `watched`, between the last two comparisons */
     struct store_range watched;
+    const struct suspect *watched_variable; /* in place of that; only the trial knows where it is */
 };
 
 /* Places in the list of suspects. */

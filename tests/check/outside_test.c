@@ -69,3 +69,18 @@ Test(check_outside, one_address_fault_is_one_finding)
     const char *skipped = strstr(member(outcome, "skipped"), "they move the heap");
     cr_assert(skipped && !strstr(skipped + 1, "they move the heap"));
 }
+
+Test(check_outside, a_thread_local_is_placed_at_its_store)
+{
+    struct outcome outcome = check_with("combo", "rollback-1");
+    assert_findings(outcome, "hidden-state combo 10");
+    assert_placed(outcome, 0, source, "/* combo */");
+    assert_member(outcome, "findings.0.through", "(none)");
+}
+
+Test(check_outside, a_helper_is_named_beside_its_caller)
+{
+    struct outcome outcome = check_with("host", "seat-0");
+    assert_placed(outcome, 0, source, "/* host */");
+    assert_member(outcome, "findings.0.through.line", marked_line(source, "/* pay */"));
+}

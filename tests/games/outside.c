@@ -70,6 +70,11 @@ static void read_environment(const simctl_match *match, struct game *game)
     }
 }
 
+static void pay(struct game *game, int64_t amount)
+{
+    game->gold += amount; /* pay */
+}
+
 static void tick(const simctl_match *match, void *state, const simctl_input *inputs)
 {
     static _Thread_local volatile int combo;
@@ -78,6 +83,7 @@ static void tick(const simctl_match *match, void *state, const simctl_input *inp
     read_environment(match, game);
     roll_dice(match, game);
     if (is_on(match, "stream")) game->gold = (int64_t)(uintptr_t)stdout; /* stream */
+    if (is_on(match, "host")) pay(game, match->seat);                    /* host */
     if (is_on(match, "combo")) {
         combo++; /* combo */
         game->gold += combo;
