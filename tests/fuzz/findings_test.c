@@ -58,9 +58,10 @@ Test(fuzz_findings, a_shallow_crash_loses_nothing_of_the_way_to_a_deep_bug)
 Test(fuzz_findings, sanitizer_reports_of_either_compiler)
 {
     static const char *const compilers[] = {"gcc", "clang"};
-    static const char *const cases[][2] = {
-        {"-DOVERFLOW -fsanitize=address,undefined", "heap-buffer-overflow in top_out at tower.c"},
-        {"-DSIGNED -fsanitize=undefined", "signed-integer-overflow in top_out at tower.c"}};
+    static const char *const cases[][2] = {{"-DTALLEST=1 -DOVERFLOW -fsanitize=address,undefined",
+                                            "heap-buffer-overflow in top_out at tower.c"},
+                                           {"-DTALLEST=1 -DSIGNED -fsanitize=undefined",
+                                            "signed-integer-overflow in top_out at tower.c"}};
     for (int i = 0; i < 4; i++) {
         const char *game =
             build_game_with(compilers[i / 2], "tests/games/tower.c", cases[i % 2][0]);

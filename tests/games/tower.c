@@ -12,7 +12,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { TALLEST = 10, WIDTHS = 6 };
+#ifndef TALLEST
+#define TALLEST 10
+#endif
+
+enum { WIDTHS = 6 };
 
 enum hand { HAND_REST, HAND_PLACE, HAND_WAVE, HAND_COUNT };
 
