@@ -8,7 +8,7 @@
 #include "cli/commands.h"
 #include "cli/json_out.h"
 #include "cli/options.h"
-#include "hunt/bisect_gdb.h"
+#include "hunt/bisect/gdb.h"
 #include "hunt/commits.h"
 
 /* Too large for the stack. */

@@ -150,7 +150,8 @@ static void show_suspect(const struct writes_view *view, struct report *report)
                       "  the optimiser has blurred this line; a build at -O0 would be exact");
     /* Of a library, the way in and the store itself are enough. */
     for (uint32_t i = site->own; i-- > 0;)
-        if (i + 1 == site->own || i == 0 || frame_is_games(&site->frames[i], origin_frame(origin)->module))
+        if (i + 1 == site->own || i == 0 ||
+            frame_is_games(&site->frames[i], origin_frame(origin)->module))
             report_detail(report, "  through %s", place_text(view, side, &site->frames[i]).text);
     for (uint32_t i = site->own + 1; i < site->frame_count && i <= site->own + CALLERS_SHOWN; i++)
         report_detail(report, "  called from %s", place_text(view, side, &site->frames[i]).text);

@@ -12,7 +12,7 @@
 #include "explore/triage.h"
 #include "explore/twin.h"
 #include "explore/worker.h"
-#include "hunt/compare_pair.h"
+#include "hunt/compare/pair.h"
 
 #define POLL_S 0.1
 #define SAVE_PERIOD_S 30.0

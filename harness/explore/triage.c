@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "explore/rows.h"
 #include "explore/trim.h"
-#include "hunt/compare_pair.h"
+#include "hunt/compare/pair.h"
 #include "hunt/shrink.h"
 
 #define LEAST_SHRINK_S 3.0

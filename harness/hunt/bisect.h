@@ -3,7 +3,7 @@
 #ifndef HUNT_BISECT_H
 #define HUNT_BISECT_H
 
-#include "hunt/bisect_blame.h"
+#include "hunt/bisect/blame.h"
 #include "hunt/compare.h"
 
 struct bisect_def {

@@ -3,7 +3,7 @@
 #define HUNT_COMMITS_H
 
 #include "hunt/bisect.h"
-#include "hunt/commits_build.h"
+#include "hunt/commits/build.h"
 
 enum standing { STANDING_BUILDING, STANDING_GOOD, STANDING_BAD, STANDING_UNTESTABLE };
 

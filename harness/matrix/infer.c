@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
-#include "hunt/bisect_trace.h"
+#include "hunt/bisect/trace.h"
 #include "matrix/build.h"
 #include "matrix/cause.h"
 #include "matrix/slice.h"

@@ -162,16 +162,17 @@ static bool open_ledger(struct survey *survey, const struct deck_def *deck, stru
 }
 
 bool survey_audit(struct survey *survey, const struct deck_def *deck, uint64_t last_tick,
-                 struct problem *problem)
+                  struct problem *problem)
 {
-    if (!open_ledger(survey, deck, problem) || !shelf_open(&survey->snapshots, problem)) return false;
+    if (!open_ledger(survey, deck, problem) || !shelf_open(&survey->snapshots, problem))
+        return false;
     survey->last_tick = last_tick;
     const struct child_def def = {run_audit, survey, deck->timeout_s, false};
     return child_start(&survey->child, &def, problem);
 }
 
 bool survey_trace(struct survey *survey, const struct deck_def *deck, const char *path,
-                 struct problem *problem)
+                  struct problem *problem)
 {
     if (!open_ledger(survey, deck, problem)) return false;
     text_copy(survey->path, sizeof survey->path, path);

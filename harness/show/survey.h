@@ -29,11 +29,11 @@ struct survey {
 
 /* An audit gives the verdict, each state's hash, and snapshots for seeking. */
 bool survey_audit(struct survey *survey, const struct deck_def *deck, uint64_t last_tick,
-                 struct problem *problem);
+                  struct problem *problem);
 
 /* A trace gives one field's value in each state. */
 bool survey_trace(struct survey *survey, const struct deck_def *deck, const char *path,
-                 struct problem *problem);
+                  struct problem *problem);
 
 /* How many values can be read. */
 size_t survey_count(const struct survey *survey);

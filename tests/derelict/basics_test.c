@@ -4,7 +4,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-TestSuite(derelict_basics, .timeout = 60);
+TestSuite(derelict_basics, .timeout = 1800);
 
 Test(derelict_basics, roots_and_lengths_are_right_to_one_unit)
 {

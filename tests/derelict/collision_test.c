@@ -28,7 +28,7 @@ static void set_up(void)
     hub = ship.rooms[0].hub;
 }
 
-TestSuite(derelict_collision, .init = set_up, .timeout = 60);
+TestSuite(derelict_collision, .init = set_up, .timeout = 1800);
 
 static struct vec spot(int32_t x, int32_t y)
 {

@@ -9,7 +9,7 @@
 
 enum { MINUTE = 60 * TICKS_PER_SECOND, SQUAD = 4, BLOCK_TICKS = 600 };
 
-TestSuite(derelict_match, .timeout = 240);
+TestSuite(derelict_match, .timeout = 1800);
 
 static void play_bots(struct stage *stage, struct rng *rng, int32_t ticks)
 {

@@ -23,7 +23,7 @@ static void tear_down(void)
     stage_close(stage);
 }
 
-TestSuite(derelict_play, .init = set_up, .fini = tear_down, .timeout = 60);
+TestSuite(derelict_play, .init = set_up, .fini = tear_down, .timeout = 1800);
 
 static struct vec marine_at(uint32_t seat)
 {

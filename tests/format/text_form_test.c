@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "base/limits.h"
 
-TestSuite(format_text, .timeout = 120);
+TestSuite(format_text, .timeout = 1800);
 
 Test(format_text, binary_to_text_to_binary_gives_the_same_bytes)
 {

@@ -105,7 +105,7 @@ static void stop_server(void)
     scratch_leave();
 }
 
-TestSuite(http, .init = start_server, .fini = stop_server, .timeout = 120);
+TestSuite(http, .init = start_server, .fini = stop_server, .timeout = 1800);
 
 static void assert_refused(const char *url, const char *cause)
 {

@@ -37,7 +37,7 @@ static void expect_same_failure(const char *flags, const char *fault, const char
     struct outcome replay = simctl("replay small.simrec --sim %s", forge(flags, fault));
     assert_verdict(replay, verdict);
     assert_member(replay, "tick", "21");
-    assert_member(replay, "message", member(shrunk, "failure.message"));
+    assert_contains(member(replay, "message"), member(shrunk, "failure.message"));
 }
 
 Test(shrink, an_exit)

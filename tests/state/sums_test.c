@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "support/support.h"
 
-TestSuite(sums, .timeout = 600);
+TestSuite(sums, .timeout = 1800);
 
 enum { MOST_SIZE = 4000 };
 

@@ -11,7 +11,8 @@
 #include "base/buffer.h"
 #include "base/problem.h"
 
-/* Declares a suite whose tests each start in an empty folder, which is removed afterwards. */
+/* Declares a suite whose tests each start in an empty folder, which is removed afterwards. Every
+ * suite has this same timeout, since with unequal ones Criterion leaks, and ASan aborts it. */
 #define SUITE(name) TestSuite(name, .init = scratch_enter, .fini = scratch_leave, .timeout = 1800)
 
 void scratch_enter(void);
