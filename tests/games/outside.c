@@ -54,6 +54,14 @@ static void roll_dice(const simctl_match *match, struct game *game)
     while (is_on(match, "sparks") && rand() % 8 != 3) continue;
 }
 
+/* Like most programs, it dies if there is none. */
+static const char *home(void)
+{
+    const char *path = getenv("HOME");
+    if (!path) abort();
+    return path;
+}
+
 static void read_environment(const simctl_match *match, struct game *game)
 {
     if (is_on(match, "log")) {
@@ -61,8 +69,8 @@ static void read_environment(const simctl_match *match, struct game *game)
         if (path) write_log(path);
         game->gold += read_level();
     }
-    if (is_on(match, "home") && access(getenv("HOME"), F_OK) != 0) abort();
-    if (is_on(match, "user")) game->gold += (int64_t)strlen(getenv("HOME"));
+    if (is_on(match, "home") && access(home(), F_OK) != 0) abort();
+    if (is_on(match, "user")) game->gold += (int64_t)strlen(home());
     if (is_on(match, "fatal") && getenv("OUTSIDE_FATAL")) abort();
     if (is_on(match, "mode")) {
         const char *mode = getenv("OUTSIDE_MODE"); /* mode */

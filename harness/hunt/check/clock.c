@@ -80,12 +80,13 @@ static int64_t read_ns(enum impure function, const void *caller, clockid_t clock
     /* Hours a tick would overflow in a long match. */
     uint64_t paced =
         answer == OTHER_ANSWERS && moment->tick > CALENDAR_TICKS ? CALENDAR_TICKS : moment->tick;
-    uint64_t steps = answer == ANSWER_JUMPING ? reads : reads + reads * reads / 16;
+    uint64_t steps = reads + reads * reads / 16;
     uint64_t elapsed_ns = paced * machines[answer].tick_ns +
                           (moment->tick - paced) * machines[ANSWER_FIXED].tick_ns +
                           steps * machines[answer].read_ns + moment->slept_ns;
     uint64_t *latest_ns = &moment->latest_ns[answer != ANSWER_FIXED];
-    if (elapsed_ns <= *latest_ns) elapsed_ns = *latest_ns + machines[answer].read_ns;
+    if (elapsed_ns <= *latest_ns || answer == ANSWER_JUMPING)
+        elapsed_ns = *latest_ns + machines[answer].read_ns;
     *latest_ns = elapsed_ns;
     bool is_work = clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
     int64_t start_s = is_date(clock) ? machines[answer].date_s : machines[answer].uptime_s;
