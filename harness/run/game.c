@@ -146,8 +146,11 @@ static void *map_state(const struct game *game)
     size_t offset = wanted % page_size();
     size_t size = mapping_size(game, offset);
     void *hint = wanted ? (void *)(wanted - offset - page_size()) : NULL;
-    uint8_t *mapping = mmap(hint, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    uint8_t *mapping = mmap(hint, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED) return NULL;
+    /* Hashing prefetches past the end, and each prefetch of an absent page is a walk of the page
+     * tables: a tenth of a small game's replay. So the last page is readable, and present. */
+    (void)((volatile uint8_t *)mapping)[size - 1];
     if (mprotect(mapping + page_size(), size - 2 * page_size(), PROT_READ | PROT_WRITE) == 0)
         return mapping + page_size() + offset;
     munmap(mapping, size);
