@@ -23,5 +23,6 @@ extern const struct command view_command;
 extern const struct command play_command;
 extern const struct command layout_command;
 extern const struct command doctor_command;
+extern const struct command new_command;
 
 #endif
