@@ -21,7 +21,8 @@ static const char *core_name(const char *sim)
 static bool set_ref(struct sim_ref *ref, enum sim_kind kind, const char *name)
 {
     ref->kind = kind;
-    text_copy(ref->name, sizeof ref->name, kind == SIM_MODULE && !strchr(name, '/') ? "./" : "");
+    bool is_file = kind == SIM_MODULE || kind == SIM_LUA;
+    text_copy(ref->name, sizeof ref->name, is_file && !strchr(name, '/') ? "./" : "");
     text_append(ref->name, sizeof ref->name, "%s", name);
     return true;
 }
@@ -46,10 +47,15 @@ static bool no_such_game(const char *name, const struct project *project, struct
     return false;
 }
 
-static bool is_path(const char *sim)
+static bool has_ending(const char *sim, const char *ending)
 {
     const char *dot = strrchr(sim, '.');
-    return strchr(sim, '/') || (dot && strcmp(dot, ".so") == 0);
+    return dot && strcmp(dot, ending) == 0;
+}
+
+static bool is_path(const char *sim)
+{
+    return strchr(sim, '/') || has_ending(sim, ".so") || has_ending(sim, ".lua");
 }
 
 static bool parse_direct(struct sim_ref *ref, const char *sim, const struct project *project,
@@ -59,10 +65,13 @@ static bool parse_direct(struct sim_ref *ref, const char *sim, const struct proj
     if (core_name(sim)) return set_ref(ref, SIM_CORE, core_name(sim));
     if (builtin_named(sim)) return set_ref(ref, SIM_BUILTIN, sim);
     bool exists = stat(sim, &status) == 0;
+    if (exists && S_ISREG(status.st_mode) && has_ending(sim, ".lua"))
+        return set_ref(ref, SIM_LUA, sim);
     if (exists && S_ISREG(status.st_mode))
         return sanitizer_admits(sim, problem) && set_ref(ref, SIM_MODULE, sim);
     if (!is_path(sim)) return no_such_game(sim, project, problem);
-    return FAIL(problem, VERDICT_UNUSABLE, "cannot open the module %s: %s", sim,
+    return FAIL(problem, VERDICT_UNUSABLE, "cannot open the %s %s: %s",
+                has_ending(sim, ".lua") ? "Lua file" : "module", sim,
                 exists ? "it is not a file" : strerror(errno));
 }
 

@@ -11,16 +11,18 @@
 enum sim_kind {
     SIM_BUILTIN,
     SIM_MODULE,
+    SIM_LUA,
     SIM_CORE,          /* a libretro core, by name or path */
     SIM_INSTALLED_CORE /* by a name that came from a recording, and so is never a path */
 };
 
 struct sim_ref {
     enum sim_kind kind;
-    char name[PATH_MAX]; /* a module's always has a slash */
+    char name[PATH_MAX]; /* a module's or a Lua file's always has a slash */
 };
 
-/* As --sim takes it: a built-in game, a name in simctl.json, a module, or libretro:CORE. */
+/* As --sim takes it: a built-in game, a name in simctl.json, a module, a Lua file, or
+ * libretro:CORE. */
 bool sim_ref_parse(struct sim_ref *ref, const char *sim, struct problem *problem);
 
 /* Zeroed is empty. It needs freeing on failure too. */
