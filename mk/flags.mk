@@ -12,7 +12,9 @@ DEFINES += -DSIMCTL_XXH_DISPATCH
 endif
 
 STANDARD := -std=c11
-COMPILE = $(CC) $(STANDARD) $(INCLUDES) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(OWN_FLAGS) -MMD -MP
+# The same objects make the program, and the library that a game with its own loop loads.
+RELOCATABLE := -fPIC -fno-semantic-interposition -ftls-model=initial-exec
+COMPILE = $(CC) $(STANDARD) $(RELOCATABLE) $(INCLUDES) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(OWN_FLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 
 # $(call stamp,FILE,VARIABLE) keeps a variable's text in a file that changes only when the text
