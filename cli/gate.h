@@ -19,10 +19,14 @@ cJSON *gate_result_of_problem(const char *name, const struct problem *problem);
 cJSON *gate_run(const struct arguments *arguments, const struct corpus *corpus, uint32_t shard,
                 struct report *report);
 
-/* Refuses a --junit or --html that would replace a recording. */
+/* Refuses a --junit or --html that would replace an input. */
 bool gate_may_write(const struct arguments *arguments, struct problem *problem);
 
-/* Takes over the results, and gives the report its verdict, members, table and files. */
+void gate_sort_results(cJSON *results);
+
+/* Takes over the results, or NULL, and gives the report its verdict, members, table and files. If
+ * it has a problem already, that stays its verdict, and fails in the files too: an earlier run's
+ * must not be left to pass for this one's. */
 void gate_conclude(const struct arguments *arguments, cJSON *results, struct report *report);
 
 /* These take the report's members, once it is concluded. */

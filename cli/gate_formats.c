@@ -28,12 +28,14 @@ static void write_failure(struct buffer *out, const cJSON *result)
     html_put(out, "<%s type=\"%s\" message=\"%s\">", element, verdict_name(verdict),
              member_text(result, "message"));
     gate_each_detail(result, write_detail, out);
+    if (*member_text(result, "not_blessed")) write_detail(out, member_text(result, "not_blessed"));
     html_put(out, "%s</%s>", member_text(result, "reproduce"), element);
 }
 
 void gate_write_junit(struct buffer *out, const cJSON *summary, const char *message)
 {
     const cJSON *result = NULL;
+    const char *trouble = member_text(summary, "incomplete");
     unsigned failures = 0;
     cJSON_ArrayForEach (result, member_list(summary, "results")) {
         int code = verdict_exit_code(member_verdict(result));
@@ -43,8 +45,13 @@ void gate_write_junit(struct buffer *out, const cJSON *summary, const char *mess
              "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"simctl "
              "verify\" "
              "tests=\"%u\" failures=\"%u\" errors=\"%u\">\n",
-             (unsigned)member_number(summary, "files"), failures,
-             (unsigned)member_number(summary, "failed") - failures);
+             (unsigned)member_number(summary, "files") + !!*trouble, failures,
+             (unsigned)member_number(summary, "failed") - failures + !!*trouble);
+    if (*trouble)
+        html_put(out,
+                 "<testcase classname=\"simctl\" name=\"the run as a whole\">"
+                 "<error type=\"incomplete\" message=\"%s\"/></testcase>\n",
+                 trouble);
     cJSON_ArrayForEach (result, member_list(summary, "results")) {
         html_put(out, "<testcase classname=\"simctl\" name=\"%s\"", member_text(result, "file"));
         html_put(out, " time=\"%.3f\">", (double)member_number(result, "milliseconds") / 1000);
@@ -67,6 +74,7 @@ static void write_file_section(struct buffer *out, const cJSON *result, bool ope
     html_put(out, "<pre>");
     const cJSON *blessed = cJSON_GetObjectItemCaseSensitive(result, "blessed");
     gate_each_detail(blessed ? blessed : result, write_detail, out);
+    if (*member_text(result, "not_blessed")) write_detail(out, member_text(result, "not_blessed"));
     html_put(out, "</pre>\n");
     cJSON_ArrayForEach (item, member_list(result, "notes"))
         if (cJSON_IsString(item))
@@ -99,7 +107,7 @@ void gate_write_html(struct buffer *out, const cJSON *summary, const char *messa
 {
     const cJSON *results = member_list(summary, "results");
     const cJSON *item = NULL;
-    bool passed = member_number(summary, "failed") == 0 && member_number(summary, "files") > 0;
+    bool passed = member_number(summary, "failed") == 0 && !*member_text(summary, "incomplete");
     html_begin(out, "simctl verify", style);
     html_put(out, "<p><b class=\"%s\">%s</b> %s</p>\n", passed ? "good" : "bad",
              passed ? "pass" : "fail", message);
@@ -145,6 +153,11 @@ void gate_write_annotations(FILE *out, const cJSON *summary)
     static const char property[] = "%\r\n:,";
     const cJSON *group = NULL;
     int written = 0;
+    if (*member_text(summary, "incomplete")) {
+        fputs("::error title=simctl::", out);
+        write_command_text(out, member_text(summary, "incomplete"), "%\r\n");
+        fputc('\n', out);
+    }
     cJSON_ArrayForEach (group, member_list(summary, "groups")) {
         const cJSON *example = cJSON_GetObjectItemCaseSensitive(group, "example");
         const cJSON *site = gate_site(example);

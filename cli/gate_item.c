@@ -12,6 +12,7 @@
 #include "gate/bless.h"
 #include "run/process.h"
 #include "run/scenario.h"
+#include "run/words.h"
 
 struct verification {
     const struct arguments *arguments;
@@ -28,13 +29,8 @@ static bool takes_flag(const struct command *command, const char *name)
     return false;
 }
 
-static void add_word(struct buffer *words, const char *word)
-{
-    buffer_append(words, &word, sizeof word);
-}
-
 /* The flags of verify's that this command should have too. */
-static void add_flags(struct buffer *words, const struct arguments *arguments,
+static void add_flags(struct words *words, const struct arguments *arguments,
                       const struct command *command)
 {
     const struct argument *given = BUFFER_ITEMS(arguments->list, struct argument);
@@ -43,8 +39,8 @@ static void add_flags(struct buffer *words, const struct arguments *arguments,
         if (!takes_flag(command, name) || strcmp(name, "--jobs") == 0 ||
             strcmp(name, "--output") == 0)
             continue;
-        add_word(words, name);
-        if (*given[i].value) add_word(words, given[i].value);
+        words_add(words, "%s", name);
+        if (*given[i].value) words_add(words, "%s", given[i].value);
     }
 }
 
@@ -105,11 +101,19 @@ static void restore_name(cJSON *result, const char *path, const char *name)
 {
     char message[2 * MESSAGE_SIZE] = "";
     const char *text = member_text(result, "message");
-    const char *at = strstr(text, path);
+    size_t path_size = strlen(path);
+    size_t name_size = strlen(name);
+    /* They may name the archive without the file in it. */
+    const char *member = strchr(path, '#');
+    if (member && strlen(member) < name_size && !strstr(text, path)) {
+        path_size -= strlen(member);
+        name_size -= strlen(member);
+    }
+    const char *at = memmem(text, strlen(text), path, path_size);
     cJSON_DeleteItemFromObjectCaseSensitive(result, "next");
     if (!at) return;
-    text_append(message, sizeof message, "%.*s%s%s", (int)(at - text), text, name,
-                at + strlen(path));
+    text_append(message, sizeof message, "%.*s%.*s%s", (int)(at - text), text, (int)name_size, name,
+                at + path_size);
     set_member(result, "message", json_of_text(message));
 }
 
@@ -117,7 +121,7 @@ static cJSON *run_simctl(const char *const *words, const char *name)
 {
     struct buffer output = {0};
     struct problem problem;
-    int status = process_run(&(struct process_def){.arguments = words}, &output);
+    int status = process_run(&(struct process_def){.arguments = words, .tidies = true}, &output);
     cJSON *result =
         output.data ? json_parse((const char *)output.data, output.size, &problem) : NULL;
     buffer_free(&output);
@@ -133,17 +137,16 @@ static void add_reproduce(const struct verification *verification, const struct 
                           cJSON *result)
 {
     struct report *report = verification->report;
-    struct buffer flags = {0};
+    struct words flags = {0};
     add_flags(&flags, verification->arguments, command);
     /* A scenario's own recording is gone, so only verify can do it again. */
     if (verification->item->is_scenario && command != &check_command) command = &verify_command;
     *report->next = '\0';
     report_next(report, "simctl %s", command->name);
     report_next_word(report, for_others(verification->item->name).text);
-    for (size_t i = 0; i < BUFFER_COUNT(flags, char *); i++)
-        report_next_word(report, BUFFER_ITEMS(flags, char *)[i]);
+    for (size_t i = 0; i < words_count(&flags); i++) report_next_word(report, words_at(&flags, i));
     json_put_text(result, "reproduce", report->next);
-    buffer_free(&flags);
+    words_free(&flags);
 }
 
 /* Runs `simctl COMMAND FILE FLAGS EXTRAS`. The extras end with NULL, and users are not told them.
@@ -153,19 +156,18 @@ static bool step(struct verification *verification, const struct command *comman
 {
     const char *name = verification->item->name;
     struct path path = for_others(file);
-    struct buffer words = {0};
-    add_word(&words, "/proc/self/exe");
-    add_word(&words, command->name);
-    add_word(&words, path.text);
+    struct words words = {0};
+    words_add(&words, "/proc/self/exe");
+    words_add(&words, "%s", command->name);
+    words_add(&words, "%s", path.text);
     add_flags(&words, verification->arguments, command);
-    while (extras && *extras) add_word(&words, *extras++);
-    add_word(&words, "--json");
-    add_word(&words, NULL);
+    while (extras && *extras) words_add(&words, "%s", *extras++);
+    words_add(&words, "--json");
     cJSON *result =
-        words.failed
+        words.list.failed
             ? gate_result_of_problem(name, &(struct problem){VERDICT_ERROR, "out of memory"})
-            : run_simctl(BUFFER_ITEMS(words, const char *), name);
-    buffer_free(&words);
+            : run_simctl(BUFFER_ITEMS(words.list, const char *), name);
+    words_free(&words);
     if (strcmp(path.text, name) != 0 || command == &record_command)
         restore_name(result, path.text, name);
     if (command == &record_command) set_member(result, "notes", cJSON_CreateArray());

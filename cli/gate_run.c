@@ -6,118 +6,103 @@
 #include "cli/gate.h"
 #include "format/json.h"
 #include "run/output.h"
+#include "run/pool.h"
 
-enum { MOST_JOBS = 1024 };
-
-struct worker {
+struct shift {
     const struct arguments *arguments;
-    const struct corpus_item *item;
-    struct output answer;
+    struct report *report;
+    struct buffer items;    /* of const struct corpus_item * */
+    struct output *answers; /* one a slot */
+    cJSON *results;
+    size_t failed;
 };
 
-static void work(void *context, struct watch *watch)
+static size_t item_count(const struct shift *shift)
 {
-    struct worker *worker = context;
-    struct sink sink = output_sink(&worker->answer);
-    cJSON *result = gate_verify_item(worker->arguments, worker->item);
+    return BUFFER_COUNT(shift->items, void *);
+}
+
+static const struct corpus_item *item_of(const struct shift *shift, const struct pool_task *task)
+{
+    return BUFFER_ITEMS(shift->items, const struct corpus_item *)[task->index];
+}
+
+static bool prepare(void *context, const struct pool_task *task, struct problem *problem)
+{
+    struct shift *shift = context;
+    return output_open_scratch(&shift->answers[task->slot], problem);
+}
+
+static void work(void *context, const struct pool_task *task, struct watch *watch)
+{
+    struct shift *shift = context;
+    struct sink sink = output_sink(&shift->answers[task->slot]);
+    cJSON *result = gate_verify_item(shift->arguments, item_of(shift, task));
     char *text = cJSON_PrintUnformatted(result);
     if (text) sink.write(sink.context, text, strlen(text), &watch->result.problem);
     cJSON_free(text);
     cJSON_Delete(result);
 }
 
-/* What games print is dropped, since many at once would be no use to anyone. */
-static bool start(struct worker *worker, struct child *child, struct problem *problem)
+static bool finish(void *context, const struct pool_task *task, const struct run *run,
+                   struct problem *problem)
 {
-    if (!output_open_scratch(&worker->answer, problem)) return false;
-    if (child_start(child, &(struct child_def){.work = work, .context = worker, .quiet = true},
-                    problem))
-        return true;
-    output_close(&worker->answer);
-    return false;
-}
-
-static cJSON *finish(struct worker *worker, struct child *child, struct run *run)
-{
-    struct problem *problem = &run->result.problem;
-    child_finish(child, run);
-    cJSON *result =
-        problem->verdict == VERDICT_PASS ? json_read_file(worker->answer.path, problem) : NULL;
-    output_close(&worker->answer);
-    if (result) return result;
-    problem_set(problem, VERDICT_ERROR, "simctl's worker failed: %s", problem->message);
-    return gate_result_of_problem(worker->item->name, problem);
-}
-
-struct pool {
-    size_t size, running;
-    struct worker *workers;
-    struct child *children;
-    struct run *run; /* scratch space */
-    cJSON *results;
-    size_t done, failed, total;
-};
-
-static void collect(struct pool *pool, cJSON *result)
-{
-    pool->done++;
-    pool->failed += member_verdict(result) != VERDICT_PASS;
-    cJSON_AddItemToArray(pool->results, result);
-}
-
-static void await_one(struct pool *pool, struct report *report)
-{
-    struct child *ended = NULL;
-    do {
-        char status[100] = "";
-        text_append(status, sizeof status, "verifying: %zu of %zu files done, %zu failed",
-                    pool->done, pool->total, pool->failed);
-        progress_line_status(&report->progress, status);
-    } while (!(ended = children_wait(pool->children, pool->size, 0.1)));
-    collect(pool, finish(&pool->workers[ended - pool->children], ended, pool->run));
-    pool->running--;
-}
-
-static void run_pool(struct pool *pool, const struct arguments *arguments,
-                     const struct corpus *corpus, uint32_t shard, struct report *report)
-{
-    for (size_t i = 0; i < corpus_count(corpus); i++)
-        pool->total += corpus_item(corpus, i)->shard == shard;
-    progress_line_start(&report->progress);
-    for (size_t i = 0; i < corpus_count(corpus); i++) {
-        const struct corpus_item *item = corpus_item(corpus, i);
-        struct problem problem;
-        size_t slot = 0;
-        if (item->shard != shard) continue;
-        if (pool->running == pool->size) await_one(pool, report);
-        while (pool->children[slot].pid > 0) slot++;
-        pool->workers[slot] = (struct worker){.arguments = arguments, .item = item};
-        if (start(&pool->workers[slot], &pool->children[slot], &problem))
-            pool->running++;
-        else
-            collect(pool, gate_result_of_problem(item->name, &problem));
+    struct shift *shift = context;
+    struct output *answer = &shift->answers[task->slot];
+    struct problem fault = run->result.problem;
+    cJSON *result = fault.verdict == VERDICT_PASS ? json_read_file(answer->path, &fault) : NULL;
+    output_close(answer);
+    if (!result) {
+        problem_set(&fault, VERDICT_ERROR, "simctl's worker failed: %s", fault.message);
+        result = gate_result_of_problem(item_of(shift, task)->name, &fault);
     }
-    while (pool->running > 0) await_one(pool, report);
+    shift->failed += member_verdict(result) != VERDICT_PASS;
+    return cJSON_AddItemToArray(shift->results, result) || FAIL_MEMORY(problem);
+}
+
+static void show(void *context, size_t done, const struct pool_task *running, size_t count)
+{
+    struct shift *shift = context;
+    char status[100] = "";
+    (void)running;
+    (void)count;
+    text_append(status, sizeof status, "verifying: %zu of %zu files done, %zu failed", done,
+                item_count(shift), shift->failed);
+    progress_line_status(&shift->report->progress, status);
 }
 
 cJSON *gate_run(const struct arguments *arguments, const struct corpus *corpus, uint32_t shard,
                 struct report *report)
 {
+    struct problem *problem = report_problem(report);
     uint64_t jobs = core_count();
     double timeout_s = 0;
-    if (!argument_number(arguments, "--jobs", 1, MOST_JOBS, &jobs, report_problem(report)) ||
-        !argument_seconds(arguments, "--timeout", &timeout_s, report_problem(report)))
+    if (!argument_number(arguments, "--jobs", 1, POOL_MOST_JOBS, &jobs, problem) ||
+        !argument_seconds(arguments, "--timeout", &timeout_s, problem))
         return NULL;
-    struct pool pool = {.size = jobs,
-                        .workers = calloc(jobs, sizeof(struct worker)),
-                        .children = calloc(jobs, sizeof(struct child)),
-                        .run = malloc(sizeof(struct run))};
-    if (pool.workers && pool.children && pool.run && (pool.results = cJSON_CreateArray()) != NULL)
-        run_pool(&pool, arguments, corpus, shard, report);
-    else
-        problem_set(report_problem(report), VERDICT_ERROR, "out of memory");
-    free(pool.workers);
-    free(pool.children);
-    free(pool.run);
-    return pool.results;
+    struct shift shift = {.arguments = arguments,
+                          .report = report,
+                          .answers = calloc(jobs, sizeof(struct output)),
+                          .results = cJSON_CreateArray()};
+    for (size_t i = 0; i < corpus_count(corpus); i++) {
+        const struct corpus_item *item = corpus_item(corpus, i);
+        if (item->shard == shard) buffer_append(&shift.items, &item, sizeof(void *));
+    }
+    /* What games print is dropped, since many at once would be no use to anyone. */
+    struct pool_def def = {.count = item_count(&shift),
+                           .jobs = (uint32_t)jobs,
+                           .context = &shift,
+                           .work = work,
+                           .quiet = true,
+                           .prepare = prepare,
+                           .finish = finish,
+                           .show = show};
+    progress_line_start(&report->progress);
+    bool done =
+        ((shift.answers && !shift.items.failed) || FAIL_MEMORY(problem)) && pool_run(&def, problem);
+    for (size_t i = 0; shift.answers && i < jobs; i++) output_close(&shift.answers[i]);
+    free(shift.answers);
+    buffer_free(&shift.items);
+    if (!done) cJSON_Delete(shift.results);
+    return done ? shift.results : NULL;
 }

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/gate.h"
 #include "cli/json_out.h"
+#include "format/json.h"
 #include "run/archive.h"
 
 enum { PASSES_LISTED = 20, FILES_OF_A_CAUSE_LISTED = 3 };
@@ -17,12 +18,20 @@ const struct flag gate_report_flags[] = {
     {"--html", "FILE", "write them as one self-contained page", false},
     {0}};
 
-/* Numbers tell which unit or tick it was, and a cause is the same whichever. */
+static bool follows(const char *text, size_t at, const char *word)
+{
+    return at >= strlen(word) && strncmp(text + at - strlen(word), word, strlen(word)) == 0;
+}
+
+/* Numbers tell which unit or tick it was, and a cause is the same whichever. A status or a version
+ * is the cause itself. */
 static void append_without_numbers(char *cause, size_t capacity, const char *text)
 {
     for (size_t at = 0; text[at]; at++) {
         bool in_name = at > 0 && (isalnum((unsigned char)text[at - 1]) || text[at - 1] == '_');
-        if (!isdigit((unsigned char)text[at]) || in_name) {
+        bool tells = follows(text, at, "answered ") || follows(text, at, "status ") ||
+                     follows(text, at, "version ");
+        if (!isdigit((unsigned char)text[at]) || in_name || tells) {
             text_append(cause, capacity, "%c", text[at]);
             continue;
         }
@@ -48,7 +57,9 @@ static void name_cause(const cJSON *result, char *cause, size_t capacity)
     if (finding) {
         text_append(cause, capacity, ": %s, ", member_text(finding, "kind"));
         append_without_numbers(cause, capacity, member_text(finding, "subject"));
-    } else if (site) {
+    } else if (*member_text(result, "cause")) {
+        text_append(cause, capacity, " by %s", member_text(result, "cause"));
+    } else if (site && *member_text(site, "function")) {
         const char *slash = strrchr(member_text(site, "file"), '/');
         text_append(cause, capacity, " in %s at %s", member_text(site, "function"),
                     slash ? slash + 1 : member_text(site, "file"));
@@ -113,11 +124,16 @@ struct tally {
     enum verdict verdict;
 };
 
+void gate_sort_results(cJSON *results)
+{
+    sort_array(results, by_file);
+}
+
 static struct tally count_and_group(cJSON *results, cJSON *groups)
 {
     struct tally tally = {0};
     cJSON *result = NULL;
-    sort_array(results, by_file);
+    gate_sort_results(results);
     cJSON_ArrayForEach (result, results) {
         enum verdict verdict = member_verdict(result);
         tally.files++;
@@ -195,10 +211,14 @@ bool gate_may_write(const struct arguments *arguments, struct problem *problem)
     for (const struct flag *flag = gate_report_flags; flag->name; flag++) {
         const char *path = argument(arguments, flag->name);
         struct stat status;
-        if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-            file_kind_of(path) != FILE_OTHER)
+        if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) continue;
+        struct problem ignored;
+        cJSON *json = json_read_file(path, &ignored);
+        bool is_input = cJSON_IsObject(json) || file_kind_of(path) != FILE_OTHER;
+        cJSON_Delete(json);
+        if (is_input)
             return FAIL(problem, VERDICT_USAGE,
-                        "%s would replace %s, which is a recording or an archive", flag->name,
+                        "%s would replace %s, which is a recording, an archive or JSON", flag->name,
                         path);
     }
     return true;
@@ -287,8 +307,10 @@ void gate_conclude(const struct arguments *arguments, cJSON *results, struct rep
     struct result *result = &report->run.result;
     const char *github = getenv("GITHUB_ACTIONS");
     bool on_github = github && strcmp(github, "true") == 0;
+    struct problem trouble = result->problem;
     cJSON *groups = cJSON_CreateArray();
-    cJSON_AddItemToObject(report->members, "results", results);
+    cJSON_AddItemToObject(report->members, "results",
+                          results ? results : (results = cJSON_CreateArray()));
     if (!cJSON_AddItemToObject(report->members, "groups", groups)) {
         problem_set(&result->problem, VERDICT_ERROR, "out of memory");
         return;
@@ -300,8 +322,12 @@ void gate_conclude(const struct arguments *arguments, cJSON *results, struct rep
     json_put_number(report->members, "failed", tally.failed);
     json_put_number(report->members, "skips", tally.skips);
     state_verdict(&tally, cJSON_GetArraySize(groups), &result->problem);
-    if (tally.files == 0)
-        problem_set(&result->problem, VERDICT_UNUSABLE, "there are no files to verify");
+    if (tally.files == 0 && trouble.verdict == VERDICT_PASS)
+        problem_set(&trouble, VERDICT_UNUSABLE, "there are no files to verify");
+    if (trouble.verdict != VERDICT_PASS) {
+        result->problem = trouble;
+        json_put_text(report->members, "incomplete", trouble.message);
+    }
     /* GitHub obeys commands anywhere in a log, and the table has text from players' files. */
     uint64_t token = (uint64_t)(clock_seconds() * 1e9) * 0x9e3779b97f4a7c15u;
     if (on_github) report_line(report, STYLE_PLAIN, "::stop-commands::%016" PRIx64, token);

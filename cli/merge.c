@@ -55,21 +55,27 @@ static bool place_shard(struct shards *shards, cJSON *root, const char *file,
     return true;
 }
 
-static bool read_shards(const struct arguments *arguments, struct shards *shards,
+/* It goes on past a fault and keeps the first, so that the other shards' results are not lost. */
+static void read_shards(const struct arguments *arguments, struct shards *shards,
                         struct problem *problem)
 {
     const char *file = NULL;
     for (size_t i = 0; (file = argument_at(arguments, NULL, i)) != NULL; i++) {
-        cJSON *root = json_read_file(file, problem);
-        if (root && place_shard(shards, root, file, problem)) continue;
+        struct problem fault;
+        cJSON *root = json_read_file(file, &fault);
+        if (root && place_shard(shards, root, file, &fault)) continue;
         cJSON_Delete(root);
-        return false;
+        if (problem->verdict == VERDICT_PASS) *problem = fault;
     }
-    for (uint32_t i = 0; i < shards->count; i++)
-        if (!shards->all[i])
-            return FAIL(problem, VERDICT_UNUSABLE, "shard %" PRIu32 " of %" PRIu32 " is missing",
-                        i + 1, shards->count);
-    return true;
+    uint32_t missing = 0;
+    for (uint32_t i = 0; i < shards->count; i++) missing += !shards->all[i];
+    for (uint32_t i = 0; problem->verdict == VERDICT_PASS && i < shards->count; i++) {
+        if (shards->all[i]) continue;
+        problem_set(problem, VERDICT_UNUSABLE, "shard %" PRIu32 " of %" PRIu32 " is missing", i + 1,
+                    shards->count);
+        if (missing > 1)
+            text_append(problem->message, MESSAGE_SIZE, ", and %" PRIu32 " more", missing - 1);
+    }
 }
 
 static void take_skips(const cJSON *root, struct result *result)
@@ -90,19 +96,20 @@ static void move_list(cJSON *root, const char *name, cJSON *to)
 }
 
 /* A node may have had a stale build, or another corpus that happens to look the same. */
-static bool belong_together(const cJSON *results, struct result *outcome)
+static void check_together(cJSON *results, struct result *outcome)
 {
+    gate_sort_results(results);
     cJSON *builds = cJSON_CreateObject();
     const cJSON *result = NULL;
     bool ok = true;
     cJSON_ArrayForEach (result, results) {
         const char *game = member_text(result, "game");
         const char *build = member_text(result, "build");
-        for (const cJSON *other = result->next; ok && other; other = other->next)
-            if (strcmp(member_text(result, "file"), member_text(other, "file")) == 0)
-                ok = FAIL(&outcome->problem, VERDICT_UNUSABLE,
-                          "%s is in two shards, so they are of different work",
-                          member_text(result, "file"));
+        if (ok && result->next &&
+            strcmp(member_text(result, "file"), member_text(result->next, "file")) == 0)
+            ok = FAIL(&outcome->problem, VERDICT_UNUSABLE,
+                      "%s is in two shards, so they are of different work",
+                      member_text(result, "file"));
         if (!*build) continue;
         if (!*member_text(builds, game)) json_put_text(builds, game, build);
         if (ok && strcmp(member_text(builds, game), build) != 0)
@@ -112,7 +119,6 @@ static bool belong_together(const cJSON *results, struct result *outcome)
                       game);
     }
     cJSON_Delete(builds);
-    return ok;
 }
 
 static void merge_verified(const struct arguments *arguments, const struct shards *shards,
@@ -120,21 +126,20 @@ static void merge_verified(const struct arguments *arguments, const struct shard
 {
     cJSON *results = cJSON_CreateArray();
     for (uint32_t i = 0; i < shards->count; i++) {
+        if (!shards->all[i]) continue;
         const cJSON *list = member_list(shards->all[i], "results");
         if (!list || (uint64_t)cJSON_GetArraySize(list) != member_number(shards->all[i], "files")) {
             problem_set(report_problem(report), VERDICT_UNUSABLE,
                         "%s lacks results; it says: %.300s", shards->files[i],
                         member_text(shards->all[i], "message"));
-            cJSON_Delete(results);
-            return;
+            continue;
         }
         take_skips(shards->all[i], &report->run.result);
         move_list(shards->all[i], "results", results);
     }
-    if (belong_together(results, &report->run.result))
-        gate_conclude(arguments, results, report);
-    else
-        cJSON_Delete(results);
+    if (report_problem(report)->verdict == VERDICT_PASS)
+        check_together(results, &report->run.result);
+    gate_conclude(arguments, results, report);
 }
 
 static void print_detail(void *report, const char *line)
@@ -185,16 +190,15 @@ static void merge_searches(const struct shards *shards, struct report *report)
 static void merge(const struct arguments *arguments, struct report *report)
 {
     struct shards shards = {0};
-    if (gate_may_write(arguments, report_problem(report)) &&
-        read_shards(arguments, &shards, report_problem(report))) {
-        if (strcmp(member_text(shard_of(shards.first), "command"), "verify") == 0)
-            merge_verified(arguments, &shards, report);
-        else if (argument(arguments, "--junit") || argument(arguments, "--html"))
-            problem_set(report_problem(report), VERDICT_USAGE,
-                        "--junit and --html are for the shards of `verify`");
-        else
-            merge_searches(&shards, report);
-    }
+    struct problem *problem = report_problem(report);
+    if (!gate_may_write(arguments, problem)) return;
+    read_shards(arguments, &shards, problem);
+    if (!shards.first || strcmp(member_text(shard_of(shards.first), "command"), "verify") == 0)
+        merge_verified(arguments, &shards, report);
+    else if (argument(arguments, "--junit") || argument(arguments, "--html"))
+        problem_set(problem, VERDICT_USAGE, "--junit and --html are for the shards of `verify`");
+    else if (problem->verdict == VERDICT_PASS)
+        merge_searches(&shards, report);
     for (uint32_t i = 0; i < shards.count; i++) cJSON_Delete(shards.all[i]);
 }
 

@@ -8,7 +8,7 @@
 #ifndef CLI_NEW_FILES_H
 #define CLI_NEW_FILES_H
 
-#include "matrix/words.h"
+#include "run/words.h"
 
 /* "flat|heap", from mk/templates.mk. */
 extern const char template_names[];

@@ -13,16 +13,12 @@ enum { FIELDS_SHOWN = 12, SKIPS_SHOWN = 12 };
 void report_line(struct report *report, enum style style, const char *format, ...)
 {
     if (report->json) return;
-    char *text = NULL;
+    progress_line_clear(&report->progress);
     va_list arguments;
     va_start(arguments, format);
-    int size = vasprintf(&text, format, arguments);
+    terminal_print_list(report->out, style, format, arguments);
     va_end(arguments);
-    if (size < 0) return;
-    progress_line_clear(&report->progress);
-    terminal_write(report->out, style, text, (size_t)size);
     fputc('\n', report->out);
-    free(text);
 }
 
 void report_detail(struct report *report, const char *format, ...)

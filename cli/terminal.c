@@ -47,16 +47,21 @@ void terminal_write(FILE *out, enum style style, const char *text, size_t size)
     if (coloured) fputs("\033[0m", out);
 }
 
-void terminal_print(FILE *out, enum style style, const char *format, ...)
+void terminal_print_list(FILE *out, enum style style, const char *format, va_list arguments)
 {
     char *text = NULL;
-    va_list arguments;
-    va_start(arguments, format);
     int size = vasprintf(&text, format, arguments);
-    va_end(arguments);
     if (size < 0) return;
     terminal_write(out, style, text, (size_t)size);
     free(text);
+}
+
+void terminal_print(FILE *out, enum style style, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    terminal_print_list(out, style, format, arguments);
+    va_end(arguments);
 }
 
 struct duration_text duration_text(double seconds)

@@ -3,6 +3,7 @@
 #ifndef CLI_TERMINAL_H
 #define CLI_TERMINAL_H
 
+#include <stdarg.h>
 #include <stdio.h>
 
 #include "run/child.h"
@@ -12,6 +13,8 @@ enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_GOOD, STYLE_BAD, STYLE_WA
 /* Control characters, line ends among them, and bad UTF-8 come out as escapes. Colour is used on a
  * terminal, unless NO_COLOR is set. */
 void terminal_print(FILE *out, enum style style, const char *format, ...) PRINTF_LIKE(3);
+void terminal_print_list(FILE *out, enum style style, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
 void terminal_write(FILE *out, enum style style, const char *text, size_t size);
 
 /* One line on stderr that redraws itself. It shows only on a terminal, and only for a long run. */

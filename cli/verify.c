@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/gate.h"
 #include "cli/options.h"
+#include "matrix/target.h"
 #include "run/project.h"
 
 /* Shorter to read, and the same on every machine. */
@@ -56,8 +57,8 @@ static uint64_t hash_of_steps(const struct arguments *arguments)
            (argument(arguments, "--check") != NULL);
 }
 
-static void verify_corpus(const struct arguments *arguments, struct corpus *corpus,
-                          struct shard shard, struct report *report)
+static cJSON *verify_corpus(const struct arguments *arguments, struct corpus *corpus,
+                            struct shard shard, struct report *report)
 {
     report_shard(report, "verify", shard,
                  corpus_share_out(corpus, shard.count) + hash_of_steps(arguments));
@@ -65,26 +66,42 @@ static void verify_corpus(const struct arguments *arguments, struct corpus *corp
         result_skip(&report->run.result, BUFFER_ITEMS(corpus->passed_over, char *)[i],
                     "neither a recording nor a scenario");
     cJSON *results = gate_run(arguments, corpus, shard.index, report);
-    if (!results) return;
-    gate_conclude(arguments, results, report);
-    if (!results->child && corpus_count(corpus) > 0)
+    if (!results) cJSON_DeleteItemFromObjectCaseSensitive(report->members, "shard");
+    if (results && !results->child && corpus_count(corpus) > 0)
         problem_set(report_problem(report), VERDICT_UNUSABLE,
                     "this shard has nothing to verify, since there are only %zu files",
                     corpus_count(corpus));
+    return results;
+}
+
+static bool check_flags(const struct arguments *arguments, struct problem *problem)
+{
+    const char *matrix = argument(arguments, "--matrix");
+    if (argument(arguments, "--bless") && argument(arguments, "--shard"))
+        return FAIL(
+            problem, VERDICT_USAGE,
+            "--bless changes the files that shards are chosen by, so it goes with no --shard");
+    if (!matrix)
+        return !(argument(arguments, "--source") || argument(arguments, "--cflags")) ||
+               FAIL(problem, VERDICT_USAGE, "--source and --cflags go with --matrix");
+    /* A mistake in it would otherwise fail each file by itself. */
+    struct target_list targets = {0};
+    bool is_sound = targets_choose(&targets, matrix, problem);
+    targets_free(&targets);
+    return is_sound;
 }
 
 static void verify(const struct arguments *arguments, struct report *report)
 {
+    struct problem *problem = report_problem(report);
     struct corpus corpus = {0};
     struct shard shard;
-    if (argument(arguments, "--bless") && argument(arguments, "--shard"))
-        problem_set(
-            report_problem(report), VERDICT_USAGE,
-            "--bless changes the files that shards are chosen by, so it goes with no --shard");
-    else if (gate_may_write(arguments, report_problem(report)) &&
-             shard_parse(argument(arguments, "--shard"), &shard, report_problem(report)) &&
-             gather(arguments, &corpus, report_problem(report)))
-        verify_corpus(arguments, &corpus, shard, report);
+    if (!gate_may_write(arguments, problem)) return;
+    bool is_ready = check_flags(arguments, problem) &&
+                    shard_parse(argument(arguments, "--shard"), &shard, problem) &&
+                    gather(arguments, &corpus, problem);
+    gate_conclude(arguments, is_ready ? verify_corpus(arguments, &corpus, shard, report) : NULL,
+                  report);
     corpus_free(&corpus);
 }
 

@@ -52,6 +52,7 @@ static struct corpus_item *add_item(struct corpus *corpus, const char *name, con
                                     const char *member)
 {
     struct corpus_item item = {.name = join(name, member), .path = join(path, member)};
+    item.is_repeat = item.name && places_is_repeat(&corpus->places, item.name);
     if (item.name && item.path && buffer_append(&corpus->items, &item, sizeof item))
         return corpus_item(corpus, corpus_count(corpus) - 1);
     free(item.name);
@@ -71,33 +72,103 @@ static bool add_recording(struct corpus *corpus, const char *name, const char *p
                           const char *member)
 {
     struct corpus_item *item = add_item(corpus, name, path, member);
-    if (item) weigh_recording(item);
+    if (item && !item->is_repeat) weigh_recording(item);
     return item != NULL;
 }
 
 static bool pass_over(struct corpus *corpus, const char *name)
 {
+    if (places_is_repeat(&corpus->places, name)) return true;
     char *copy = text_clone(name);
     if (copy && buffer_append(&corpus->passed_over, &copy, sizeof copy)) return true;
     free(copy);
     return false;
 }
 
-static bool add_zip(struct corpus *corpus, const char *name, const char *path, bool asked_for)
+/* How deep an archive lies in the file that was given, and what has been unpacked from that. */
+struct descent {
+    int depth;
+    uint64_t packed, unpacked;
+};
+
+static uint64_t size_of(const char *path)
 {
-    struct buffer names = {0};
-    struct problem ignored;
-    bool listed = zip_list_recordings(path, &names, &ignored);
-    const char *first = (const char *)names.data;
-    bool ok = true;
-    if (listed && names.size == 0 && !asked_for)
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+/* It stays open, for the items that are read from it. */
+static bool keep_copy(struct corpus *corpus, struct output *copy)
+{
+    if (!copy->is_open) return true;
+    if (!buffer_append(&corpus->copies, copy, sizeof *copy)) return false;
+    copy->is_open = false;
+    return true;
+}
+
+static bool add_zip(struct corpus *corpus, const char *name, const char *path, bool asked_for,
+                    struct descent *descent);
+
+static bool add_inner_zip(struct corpus *corpus, const char *name, const char *path,
+                          const char *member, struct descent *descent)
+{
+    struct problem problem;
+    struct output copy = {0};
+    char *inner = join(name, member);
+    if (!inner) return false;
+    bool is_unpacked =
+        (++descent->depth < MOST_WRAPPERS ||
+         FAIL(&problem, VERDICT_UNUSABLE, "it is past the limit of %d archives within each other",
+              MOST_WRAPPERS)) &&
+        unpacks_within_limits(descent->unpacked, descent->packed, &problem) &&
+        output_open_scratch(&copy, &problem) && zip_unpack(path, &member, &copy, &problem);
+    descent->unpacked += size_of(copy.path);
+    bool ok = is_unpacked
+                  ? keep_copy(corpus, &copy) && add_zip(corpus, inner, copy.path, true, descent)
+                  : add_fault(corpus, inner, &problem);
+    descent->depth--;
+    output_close(&copy);
+    free(inner);
+    return ok;
+}
+
+static bool add_members(struct corpus *corpus, const char *name, const char *path,
+                        struct zip_contents *contents, struct descent *descent)
+{
+    if (contents->copy.is_open) {
+        path = contents->copy.path;
+        descent->unpacked += size_of(path);
+    }
+    bool ok = keep_copy(corpus, &contents->copy);
+    for (size_t i = 0; ok && i < words_count(&contents->names); i++) {
+        const char *member = words_at(&contents->names, i);
+        ok = words_has(&contents->archives, member)
+                 ? add_inner_zip(corpus, name, path, member, descent)
+                 : add_recording(corpus, name, path, member);
+    }
+    struct problem loss = {
+        VERDICT_TRUNCATED,
+        "the zip archive is cut short or damaged, so any later files in it are lost"};
+    return ok && (!contents->has_lost_files || add_fault(corpus, name, &loss));
+}
+
+static bool add_zip(struct corpus *corpus, const char *name, const char *path, bool asked_for,
+                    struct descent *descent)
+{
+    struct zip_contents contents = {0};
+    struct problem problem;
+    bool ok = zip_survey(path, &contents, &problem);
+    size_t count = words_count(&contents.names);
+    bool is_plain = !contents.has_lost_files && words_count(&contents.archives) == 0;
+    if (!ok)
+        ok = add_fault(corpus, name, &problem);
+    else if (count == 0 && is_plain && !asked_for)
         ok = pass_over(corpus, name);
-    else if (!listed || names.size == 0 || strlen(first) + 1 == names.size)
+    else if (count == 0 || (count == 1 && is_plain))
         ok = add_recording(corpus, name, path, NULL);
     else
-        for (size_t at = 0; ok && at < names.size; at += strlen(first + at) + 1)
-            ok = add_recording(corpus, name, path, first + at);
-    buffer_free(&names);
+        ok = add_members(corpus, name, path, &contents, descent);
+    zip_contents_free(&contents);
     return ok;
 }
 
@@ -123,7 +194,8 @@ static bool is_scenario(const char *name, const char *path, bool asked_for)
 static bool add_file(struct corpus *corpus, const char *name, const char *path, bool asked_for)
 {
     enum file_kind kind = file_kind_of(path);
-    if (kind == FILE_ZIP) return add_zip(corpus, name, path, asked_for);
+    if (kind == FILE_ZIP || kind == FILE_GZIP_ZIP)
+        return add_zip(corpus, name, path, asked_for, &(struct descent){.packed = size_of(path)});
     bool named_recording = is_named_as_recording(name) || kind == FILE_NOT_FETCHED;
     if (kind == FILE_RECORDING || kind == FILE_GZIP_RECORDING || named_recording)
         return add_recording(corpus, name, path, NULL);
@@ -177,9 +249,9 @@ static bool add_path(struct corpus *corpus, const char *path)
     }
     const char *member = delivery_split(path, name);
     bool fetched = delivery_fetch(name, &copy, &problem);
-    if (copy.is_open && !buffer_append(&corpus->copies, &copy, sizeof copy)) return false;
     char readable[PATH_MAX];
     text_copy(readable, sizeof readable, copy.is_open ? copy.path : name);
+    if (!keep_copy(corpus, &copy)) return false;
     url_hide_password(name);
     if (!fetched) return add_fault(corpus, name, &problem);
     return member ? add_recording(corpus, name, readable, member)
@@ -222,7 +294,7 @@ uint64_t corpus_share_out(struct corpus *corpus, uint32_t shards)
     if (count > 0) qsort(corpus->items.data, count, sizeof(struct corpus_item), longest_first);
     for (size_t i = 0; i < count; i++) {
         struct corpus_item item = *corpus_item(corpus, i);
-        if (kept > 0 && strcmp(corpus_item(corpus, kept - 1)->name, item.name) == 0) {
+        if (item.is_repeat) {
             free_item(&item);
             continue;
         }
@@ -246,6 +318,7 @@ void corpus_free(struct corpus *corpus)
         free(BUFFER_ITEMS(corpus->passed_over, char *)[i]);
     for (size_t i = 0; i < BUFFER_COUNT(corpus->copies, struct output); i++)
         output_close(BUFFER_ITEMS(corpus->copies, struct output) + i);
+    places_free(&corpus->places);
     buffer_free(&corpus->items);
     buffer_free(&corpus->passed_over);
     buffer_free(&corpus->copies);

@@ -3,12 +3,14 @@
 #define GATE_CORPUS_H
 
 #include "base/buffer.h"
+#include "gate/places.h"
 #include "gate/shard.h"
 
 struct corpus_item {
     char *name; /* as a user would give it to another command */
     char *path; /* what to open: the name, unless that can be read only once */
     bool is_scenario;
+    bool is_repeat; /* an earlier item is the same file */
     uint64_t ticks; /* 0 if it cannot be read */
     uint64_t mark;  /* tells it from others of its name */
     uint32_t shard; /* from 1 */
@@ -21,6 +23,7 @@ struct corpus {
     struct buffer items;       /* of struct corpus_item */
     struct buffer passed_over; /* of char *: files in folders that are neither kind */
     struct buffer copies;      /* of struct output */
+    struct places places;
 };
 
 /* Adds a file, a zip of several, a URL, "-", or all that is under a folder but for hidden names.

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "matrix/workers.h"
+#include "run/interruption.h"
 
 enum { LOCK_PAUSE_US = 25000 };
 
@@ -92,7 +92,7 @@ int file_lock(const char *path, struct problem *problem)
     make_parents(path);
     int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     while (file >= 0 && flock(file, LOCK_EX | LOCK_NB) != 0) {
-        if (errno != EWOULDBLOCK || is_interrupted()) {
+        if (errno != EWOULDBLOCK || interruption_is_pending()) {
             cannot("lock", path, problem);
             close(file);
             return -1;

@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "matrix/workers.h"
+#include "run/child.h"
+#include "run/interruption.h"
 
 enum { STREAMS = 3, BLOCK_SIZE = 1 << 16, ERRORS_KEPT = 1 << 18, POLL_MS = 50, BATCH_US = 500 };
 
@@ -94,7 +95,7 @@ static size_t drain(struct supervision *run, int which)
 
 static bool is_called_off(const struct job_def *def)
 {
-    return !def->outlasts_interrupt && is_interrupted();
+    return !def->outlasts_interrupt && interruption_is_pending();
 }
 
 static bool has_ended(pid_t pid)
@@ -120,7 +121,8 @@ static void supervise(struct supervision *run, pid_t pid)
     kill(pid, SIGKILL);
     waitpid(pid, &status, 0);
     while (waitpid(-pid, NULL, 0) > 0) continue;
-    while (drain(run, STDOUT_FILENO) + drain(run, STDERR_FILENO) > 0 && !is_interrupted()) continue;
+    while (drain(run, STDOUT_FILENO) + drain(run, STDERR_FILENO) > 0 && !interruption_is_pending())
+        continue;
     run->job->status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     run->job->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }

@@ -4,7 +4,7 @@
 #define MATRIX_JOB_H
 
 #include "matrix/files.h"
-#include "matrix/words.h"
+#include "run/words.h"
 
 enum { JOB_INPUTS = 2, JOB_NOT_STARTED = 127 };
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "matrix/job.h"
-#include "matrix/workers.h"
+#include "run/interruption.h"
 
 enum { COPY_PATIENCE_S = 300, TIDY_PATIENCE_S = 5, REAP_TRIES = 1000, REAP_PAUSE_US = 1000 };
 

@@ -5,31 +5,50 @@
 
 #include "matrix/cause.h"
 #include "matrix/trial.h"
-#include "matrix/workers.h"
+#include "run/interruption.h"
+#include "run/pool.h"
 
 /* Some rows, each of which gets a worker. */
 struct round {
     const struct workshop *shop;
     struct matrix *matrix;
     void (*work)(const struct workshop *shop, struct matrix *matrix, struct row *row);
+    struct progress progress;
+    const char *doing;
+    size_t count;
     struct row *rows[MAX_TARGETS];
 };
 
-static void work_on_row(void *context, size_t index)
+static void work_on_row(void *context, const struct pool_task *task, struct watch *watch)
 {
     const struct round *round = context;
+    (void)watch;
     /* A compiler that is killed leaves its temporary files. */
     setenv("TMPDIR", round->shop->scratch.text, true);
-    round->work(round->shop, round->matrix, round->rows[index]);
+    round->work(round->shop, round->matrix, round->rows[task->index]);
+}
+
+static void show_round(void *context, size_t done, const struct pool_task *running, size_t count)
+{
+    const struct round *round = context;
+    (void)running;
+    (void)count;
+    if (round->progress.show)
+        round->progress.show(round->progress.context, round->doing, done, round->count);
 }
 
 static bool run_round(struct round round, bool (*is_wanted)(const struct row *row),
-                      struct progress progress, const char *doing, struct problem *problem)
+                      const char *doing, struct problem *problem)
 {
-    struct workers_def def = {work_on_row, &round, 0, progress, doing};
+    round.doing = doing;
     for (size_t i = 0; i < round.matrix->count; i++)
-        if (is_wanted(&round.matrix->rows[i])) round.rows[def.count++] = &round.matrix->rows[i];
-    return workers_run(&def, problem);
+        if (is_wanted(&round.matrix->rows[i])) round.rows[round.count++] = &round.matrix->rows[i];
+    return pool_run(&(struct pool_def){.count = round.count,
+                                       .tidies = true,
+                                       .context = &round,
+                                       .work = work_on_row,
+                                       .show = show_round},
+                    problem);
 }
 
 static void check_toolchain(struct row *row, const struct recipe *recipe)
@@ -169,26 +188,26 @@ static bool keep_recordings(const struct matrix *matrix, const char *folder,
 static bool run_rounds(const struct matrix_def *def, const struct workshop *shop,
                        struct matrix *matrix, struct problem *problem)
 {
-    struct round round = {.shop = shop, .matrix = matrix, .work = run_unchanged};
-    if (!run_round(round, row_is_shown, def->progress, "building and running targets", problem) ||
+    struct round round = {
+        .shop = shop, .matrix = matrix, .work = run_unchanged, .progress = def->progress};
+    if (!run_round(round, row_is_shown, "building and running targets", problem) ||
         (def->keep_folder && !keep_recordings(matrix, def->keep_folder, problem)))
         return false;
     group_rows(matrix);
     if (!assign_references(matrix) &&
-        !run_round(round, is_spare, def->progress, "looking for a build that matches", problem))
+        !run_round(round, is_spare, "looking for a build that matches", problem))
         return false;
     assign_references(matrix);
     round.work = investigate;
-    if (!run_round(round, has_strayed, def->progress, "experimenting", problem)) return false;
+    if (!run_round(round, has_strayed, "experimenting", problem)) return false;
     /* With few targets, a trait may split them by chance. */
     bool needs_witnesses = false;
     for (size_t i = 0; i < matrix->count; i++) needs_witnesses |= is_unexplained(&matrix->rows[i]);
     round.work = run_unchanged;
-    if (needs_witnesses &&
-        !run_round(round, is_spare, def->progress, "running more targets", problem))
+    if (needs_witnesses && !run_round(round, is_spare, "running more targets", problem))
         return false;
     round.work = cause_by_inference;
-    return run_round(round, is_unexplained, def->progress, "looking at the source", problem);
+    return run_round(round, is_unexplained, "looking at the source", problem);
 }
 
 struct matrix *matrix_run(const struct matrix_def *def, struct problem *problem)
@@ -211,11 +230,11 @@ struct matrix *matrix_run(const struct matrix_def *def, struct problem *problem)
                             .timeout_s = def->timeout_s > 0 ? def->timeout_s : DEFAULT_TIMEOUT_S,
                             .keeps_recordings = def->keep_folder != NULL};
     sigset_t signals;
-    interrupts_hold(&signals);
+    interruption_defer(&signals);
     bool done =
         workshop_open(&shop, def->recording, problem) && run_rounds(def, &shop, matrix, problem);
     workshop_close(&shop);
-    interrupts_release(&signals);
+    interruption_allow(&signals);
     if (done) return matrix;
     matrix_free(matrix);
     return NULL;

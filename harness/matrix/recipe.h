@@ -2,7 +2,7 @@
 #ifndef MATRIX_RECIPE_H
 #define MATRIX_RECIPE_H
 
-#include "matrix/words.h"
+#include "run/words.h"
 
 /* Zeroed is empty. */
 struct recipe {

@@ -3,7 +3,7 @@
 #ifndef MATRIX_STATEMENTS_H
 #define MATRIX_STATEMENTS_H
 
-#include "matrix/words.h"
+#include "run/words.h"
 
 struct token {
     const char *text;

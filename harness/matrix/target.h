@@ -4,7 +4,7 @@
 
 #include <cjson/cJSON.h>
 
-#include "matrix/words.h"
+#include "run/words.h"
 
 enum { MAX_TARGETS = 64, MAX_NEEDS = 8 };
 

@@ -12,8 +12,8 @@
 
 #include "base/text.h"
 #include "matrix/embedded.h"
-#include "matrix/workers.h"
 #include "run/cache.h"
+#include "run/interruption.h"
 #include "run/output.h"
 
 enum { CACHE_LIFE_S = 30 * 24 * 60 * 60 };
@@ -72,7 +72,7 @@ static bool copy_entries(struct recording *from, struct writer *to, struct probl
     while ((entry = recording_next(from, &trouble)) != NULL && recording_unpack(from, &trouble)) {
         if (entry->kind != ENTRY_CONTENT && !writer_put(to, entry, problem)) return false;
         if (entry->kind == ENTRY_END) return true;
-        if (entry->ends_block && is_interrupted())
+        if (entry->ends_block && interruption_is_pending())
             return FAIL(problem, VERDICT_ERROR, "it was interrupted");
     }
     if (trouble.verdict == VERDICT_TRUNCATED) return writer_flush(to, problem);

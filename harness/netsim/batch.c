@@ -3,8 +3,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "run/pool.h"
+
 struct workshop {
     const struct batch_def *def;
+    struct progress progress;
     struct digest *digests;
     atomic_size_t started, finished;
 };
@@ -27,8 +30,10 @@ void digest_outcome(struct digest *digest, const struct netsim_def *def,
                               .bytes_per_s = felt_bytes_per_s(&all)};
 }
 
-static void work(void *context, struct watch *watch)
+/* Each task takes matches until none is left. */
+static void work(void *context, const struct pool_task *task, struct watch *watch)
 {
+    (void)task;
     struct workshop *workshop = context;
     const struct batch_def *batch = workshop->def;
     struct netsim_outcome *outcome = malloc(sizeof *outcome);
@@ -44,25 +49,15 @@ static void work(void *context, struct watch *watch)
     free(outcome);
 }
 
-static bool supervise(struct workshop *workshop, struct child *workers, struct progress progress,
-                      struct problem *problem)
+static void show(void *context, size_t done, const struct pool_task *running, size_t count)
 {
-    const struct batch_def *def = workshop->def;
-    uint32_t running = 0;
-    while (running < def->jobs && running < def->count &&
-           child_start(&workers[running], &(struct child_def){work, workshop, 0, false}, problem))
-        running++;
-    bool all_started = running == def->jobs || running == def->count;
-    while (running > 0) {
-        struct child *ended = children_wait(workers, def->jobs, 0.1);
-        if (progress.show)
-            progress.show(progress.context, "matches", workshop->finished, def->count);
-        if (!ended) continue;
-        child_finish(ended, NULL);
-        running--;
-    }
-    return all_started && (workshop->finished == def->count ||
-                           FAIL(problem, VERDICT_ERROR, "a process that ran matches died"));
+    const struct workshop *workshop = context;
+    struct progress progress = workshop->progress;
+    (void)done;
+    (void)running;
+    (void)count;
+    if (progress.show)
+        progress.show(progress.context, "matches", workshop->finished, workshop->def->count);
 }
 
 struct digest *batch_run(const struct batch_def *def, struct progress progress,
@@ -70,14 +65,18 @@ struct digest *batch_run(const struct batch_def *def, struct progress progress,
 {
     struct workshop *workshop = shared_memory(sizeof *workshop);
     struct digest *digests = shared_memory(def->count * sizeof *digests);
-    struct child *workers = calloc(def->jobs, sizeof *workers);
-    bool ok = (workshop && digests && workers) || FAIL_MEMORY(problem);
+    struct pool_def pool = {.count = def->jobs < def->count ? def->jobs : def->count,
+                            .jobs = def->jobs,
+                            .context = workshop,
+                            .work = work,
+                            .show = show};
+    bool ok = (workshop && digests) || FAIL_MEMORY(problem);
     if (ok) {
         workshop->def = def;
         workshop->digests = digests;
-        ok = supervise(workshop, workers, progress, problem);
+        workshop->progress = progress;
+        ok = pool_run(&pool, problem);
     }
-    free(workers);
     shared_memory_free(workshop, sizeof *workshop);
     if (!ok) batch_free(digests, def->count);
     return ok ? digests : NULL;

@@ -1,22 +1,19 @@
 #define ZLIB_CONST
 #include "run/archive.h"
 
-#include <errno.h>
 #include <minizip/unzip.h>
-#include <minizip/zip.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <time.h>
 #include <zlib.h>
 
 #include "base/text.h"
 #include "format/chunk.h"
+#include "run/archive_mend.h"
 #include "run/http.h"
 
 /* Hashes do not compress, so no real recording comes near this ratio once it is large. */
 enum { MOST_RATIO = 200, ANY_RATIO_SIZE = 64 << 20, MOST_MEMBERS = 100000 };
-enum { SAMPLE_SIZE = 4096, BLOCK_SIZE = 1 << 16, NAME_SIZE = 1024 };
+enum { SAMPLE_SIZE = 4096, BLOCK_SIZE = 1 << 16 };
 
 static bool is_recording(const uint8_t *sample, size_t size)
 {
@@ -45,8 +42,8 @@ static enum file_kind kind_of_sample(const uint8_t *sample, size_t size)
     inflate(&stream, Z_SYNC_FLUSH);
     inflateEnd(&stream);
     size = sizeof inner - stream.avail_out;
-    bool holds_zip = size >= 4 && memcmp(inner, "PK\x03\x04", 4) == 0;
-    return holds_zip || is_recording(inner, size) ? FILE_GZIP_RECORDING : FILE_GZIP;
+    if (size >= 4 && memcmp(inner, "PK\x03\x04", 4) == 0) return FILE_GZIP_ZIP;
+    return is_recording(inner, size) ? FILE_GZIP_RECORDING : FILE_GZIP;
 }
 
 enum file_kind file_kind_of(const char *path)
@@ -65,7 +62,7 @@ struct unpacking {
     struct problem *problem;
 };
 
-static bool within_limits(uint64_t size, uint64_t packed, struct problem *problem)
+bool unpacks_within_limits(uint64_t size, uint64_t packed, struct problem *problem)
 {
     if (size > MAX_DELIVERY_SIZE)
         return FAIL(problem, VERDICT_UNUSABLE, "it unpacks past the limit of 4 GiB");
@@ -77,7 +74,7 @@ static bool within_limits(uint64_t size, uint64_t packed, struct problem *proble
 static bool keep(struct unpacking *unpacking, const uint8_t *block, int size, uint64_t packed)
 {
     unpacking->size += (uint64_t)size;
-    return within_limits(unpacking->size, packed, unpacking->problem) &&
+    return unpacks_within_limits(unpacking->size, packed, unpacking->problem) &&
            unpacking->sink.write(unpacking->sink.context, block, (size_t)size, unpacking->problem);
 }
 
@@ -95,16 +92,43 @@ bool gzip_unpack(const char *path, struct output *to, struct problem *problem)
                   FAIL(problem, VERDICT_UNUSABLE, "the gzip data is empty or damaged"));
 }
 
-static unzFile open_zip(const char *path, struct problem *problem)
+bool zip_may_hold(uint64_t files, struct problem *problem)
 {
-    unz_global_info64 info;
+    return files <= MOST_MEMBERS ||
+           FAIL(problem, VERDICT_UNUSABLE, "the zip archive is past the limit of %d files",
+                MOST_MEMBERS);
+}
+
+/* In a zip that is cut short, minizip may find the list of another that is stored inside it. */
+static bool has_own_list(unzFile zip, const char *path)
+{
+    char mark[4] = "";
+    FILE *file = fopen(path, "rbe");
+    bool is_own = file && fseeko(file, (off_t)unzGetOffset64(zip), SEEK_SET) == 0 &&
+                  fread(mark, sizeof mark, 1, file) == 1 &&
+                  (memcmp(mark, "PK\x01\x02", 4) == 0 || memcmp(mark, "PK\x05\x06", 4) == 0);
+    if (file) fclose(file);
+    return is_own;
+}
+
+static unzFile open_zip(const char *path, struct zip_contents *contents, struct problem *problem)
+{
+    unz_global_info64 info = {0};
     unzFile zip = unzOpen64(path);
+    if (!zip || !has_own_list(zip, path)) {
+        struct output whole = {0};
+        bool has_all = false;
+        if (zip) unzClose(zip);
+        bool is_mended = zip_mend(path, &whole, &has_all, problem);
+        output_close(&contents->copy);
+        contents->copy = whole;
+        contents->has_lost_files = !has_all;
+        if (!is_mended) return NULL;
+        zip = unzOpen64(whole.path);
+    }
     if (!zip || unzGetGlobalInfo64(zip, &info) != UNZ_OK)
         problem_set(problem, VERDICT_UNUSABLE, "the zip archive is cut short or damaged");
-    else if (info.number_entry > MOST_MEMBERS)
-        problem_set(problem, VERDICT_UNUSABLE, "the zip archive is past the limit of %d files",
-                    MOST_MEMBERS);
-    else
+    else if (zip_may_hold(info.number_entry, problem))
         return zip;
     if (zip) unzClose(zip);
     return NULL;
@@ -119,7 +143,8 @@ bool is_named_as_recording(const char *path)
            (!ending[7] || strcasecmp(ending + 7, ".gz") == 0);
 }
 
-static bool list_recordings(unzFile zip, int depth, struct buffer *names, struct problem *problem);
+static bool survey(const char *path, int depth, struct zip_contents *contents,
+                   struct problem *problem);
 static bool unpack_current(unzFile zip, const char *name, struct output *to,
                            struct problem *problem);
 
@@ -128,69 +153,80 @@ static bool inner_zip_counts(unzFile zip, int depth)
 {
     struct problem ignored;
     struct output copy = {0};
-    struct buffer names = {0};
-    unzFile inner = depth < 2 && output_open_scratch(&copy, &ignored) &&
-                            unpack_current(zip, "", &copy, &ignored)
-                        ? open_zip(copy.path, &ignored)
-                        : NULL;
-    bool counts = !inner || !list_recordings(inner, depth + 1, &names, &ignored) || names.size > 0;
-    if (inner) unzClose(inner);
-    buffer_free(&names);
+    struct zip_contents inner = {0};
+    bool counts = depth + 1 == MOST_WRAPPERS || !output_open_scratch(&copy, &ignored) ||
+                  !unpack_current(zip, "", &copy, &ignored) ||
+                  !survey(copy.path, depth + 1, &inner, &ignored) ||
+                  words_count(&inner.names) > 0 || inner.has_lost_files;
+    zip_contents_free(&inner);
     output_close(&copy);
     return counts;
 }
 
-/* What is named as a recording, or cannot be read, counts too, so that its fault is reported. */
-static bool member_is_recording(unzFile zip, const char *name, const unz_file_info64 *info,
-                                int depth)
+/* What is named as a recording, or cannot be read, counts as one, so that its fault is reported. */
+static enum file_kind kind_of_member(unzFile zip, const char *name, const unz_file_info64 *info)
 {
     uint8_t sample[SAMPLE_SIZE];
-    if (is_named_as_recording(name)) return true;
-    if (info->uncompressed_size == 0) return false;
+    if (is_named_as_recording(name)) return FILE_RECORDING;
+    if (info->uncompressed_size == 0) return FILE_OTHER;
     bool is_readable = !(info->flag & 1) &&
                        (info->compression_method == 0 || info->compression_method == Z_DEFLATED);
-    if (!is_readable || unzOpenCurrentFile(zip) != UNZ_OK) return true;
+    if (!is_readable || unzOpenCurrentFile(zip) != UNZ_OK) return FILE_RECORDING;
     int size = unzReadCurrentFile(zip, sample, sizeof sample);
     unzCloseCurrentFile(zip);
-    if (size <= 0) return true;
-    enum file_kind kind = kind_of_sample(sample, (size_t)size);
-    return kind == FILE_RECORDING || kind == FILE_GZIP_RECORDING ||
-           (kind == FILE_ZIP && inner_zip_counts(zip, depth));
+    return size > 0 ? kind_of_sample(sample, (size_t)size) : FILE_RECORDING;
 }
 
-static bool is_listed(const struct buffer *names, size_t from, const char *name)
+static bool list_recordings(unzFile zip, int depth, struct zip_contents *contents,
+                            struct problem *problem)
 {
-    for (size_t at = from; at < names->size; at += strlen((const char *)names->data + at) + 1)
-        if (strcmp((const char *)names->data + at, name) == 0) return true;
-    return false;
-}
-
-static bool list_recordings(unzFile zip, int depth, struct buffer *names, struct problem *problem)
-{
-    size_t first = names->size;
     int status = unzGoToFirstFile(zip);
     bool is_empty = status != UNZ_OK;
     for (; status == UNZ_OK; status = unzGoToNextFile(zip)) {
-        char name[NAME_SIZE + 1] = "";
+        char name[ZIP_NAME_SIZE + 1] = "";
         unz_file_info64 info;
-        if (unzGetCurrentFileInfo64(zip, &info, name, NAME_SIZE, NULL, 0, NULL, 0) != UNZ_OK) break;
-        if (!member_is_recording(zip, name, &info, depth)) continue;
-        if (is_listed(names, first, name))
+        if (unzGetCurrentFileInfo64(zip, &info, name, ZIP_NAME_SIZE, NULL, 0, NULL, 0) != UNZ_OK)
+            break;
+        enum file_kind kind = kind_of_member(zip, name, &info);
+        bool is_archive = kind == FILE_ZIP || kind == FILE_GZIP_ZIP;
+        if (is_archive ? !inner_zip_counts(zip, depth)
+                       : kind != FILE_RECORDING && kind != FILE_GZIP_RECORDING)
+            continue;
+        if (words_has(&contents->names, name))
             return FAIL(problem, VERDICT_UNUSABLE, "the zip archive has two files named \"%s\"",
                         name);
-        if (!buffer_append(names, name, strlen(name) + 1)) return FAIL_MEMORY(problem);
+        words_add(&contents->names, "%s", name);
+        if (is_archive) words_add(&contents->archives, "%s", name);
     }
+    if (contents->names.list.failed || contents->archives.list.failed) return FAIL_MEMORY(problem);
     return is_empty || status == UNZ_END_OF_LIST_OF_FILE ||
            FAIL(problem, VERDICT_UNUSABLE, "the zip archive's list of files is damaged");
 }
 
-bool zip_list_recordings(const char *path, struct buffer *names, struct problem *problem)
+static bool survey(const char *path, int depth, struct zip_contents *contents,
+                   struct problem *problem)
 {
-    unzFile zip = open_zip(path, problem);
+    struct output *copy = &contents->copy;
+    if (file_kind_of(path) == FILE_GZIP_ZIP &&
+        !(output_open_scratch(copy, problem) && gzip_unpack(path, copy, problem)))
+        return false;
+    unzFile zip = open_zip(copy->is_open ? copy->path : path, contents, problem);
     if (!zip) return false;
-    bool listed = list_recordings(zip, 0, names, problem);
+    bool listed = list_recordings(zip, depth, contents, problem);
     unzClose(zip);
     return listed;
+}
+
+bool zip_survey(const char *path, struct zip_contents *contents, struct problem *problem)
+{
+    return survey(path, 0, contents, problem);
+}
+
+void zip_contents_free(struct zip_contents *contents)
+{
+    words_free(&contents->names);
+    words_free(&contents->archives);
+    output_close(&contents->copy);
 }
 
 static bool unpack_current(unzFile zip, const char *name, struct output *to,
@@ -200,7 +236,7 @@ static bool unpack_current(unzFile zip, const char *name, struct output *to,
     uint8_t block[BLOCK_SIZE];
     unz_file_info64 info = {0};
     unzGetCurrentFileInfo64(zip, &info, NULL, 0, NULL, 0, NULL, 0);
-    if (!within_limits(info.uncompressed_size, info.compressed_size, problem)) return false;
+    if (!unpacks_within_limits(info.uncompressed_size, info.compressed_size, problem)) return false;
     if (info.flag & 1 || (info.compression_method != 0 && info.compression_method != Z_DEFLATED) ||
         unzOpenCurrentFile(zip) != UNZ_OK)
         return FAIL(problem, VERDICT_UNUSABLE,
@@ -212,81 +248,51 @@ static bool unpack_current(unzFile zip, const char *name, struct output *to,
     return ok;
 }
 
-/* unzLocateFile takes no name of over 255 bytes. */
-static bool unpack_member(unzFile zip, const char *name, struct output *to, struct problem *problem)
+/* Goes to the file whose name is all of `name` up to a character `stop`, and returns that length;
+ * or 0. unzLocateFile takes no name of over 255 bytes. */
+static size_t go_to(unzFile zip, const char *name, char stop)
 {
     for (int status = unzGoToFirstFile(zip); status == UNZ_OK; status = unzGoToNextFile(zip)) {
-        char found[NAME_SIZE + 1] = "";
-        if (unzGetCurrentFileInfo64(zip, NULL, found, NAME_SIZE, NULL, 0, NULL, 0) == UNZ_OK &&
-            strcmp(found, name) == 0)
-            return unpack_current(zip, name, to, problem);
+        char found[ZIP_NAME_SIZE + 1] = "";
+        unzGetCurrentFileInfo64(zip, NULL, found, ZIP_NAME_SIZE, NULL, 0, NULL, 0);
+        size_t length = strlen(found);
+        if (strncmp(found, name, length) == 0 && name[length] == stop) return length;
     }
-    return FAIL(problem, VERDICT_UNUSABLE, "the zip archive has no file \"%s\"", name);
+    return 0;
 }
 
-static bool unpack_only_recording(unzFile zip, struct output *to, struct problem *problem)
+static bool unpack_picked(unzFile zip, struct zip_contents *contents, const char **member,
+                          struct output *to, struct problem *problem)
 {
-    struct buffer names = {0};
-    bool ok = list_recordings(zip, 0, &names, problem);
-    const char *first = (const char *)names.data;
-    if (ok && names.size == 0)
-        ok = FAIL(problem, VERDICT_UNUSABLE, "the zip archive has no recording in it");
-    else if (ok && strlen(first) + 1 < names.size)
-        ok = FAIL(problem, VERDICT_UNUSABLE,
-                  "the zip archive has several recordings; `simctl verify` takes them all, or add "
-                  "#%s or #%s to its name to pick one",
-                  first, first + strlen(first) + 1);
-    ok = ok && unpack_member(zip, first, to, problem);
-    buffer_free(&names);
+    const char *name = *member;
+    size_t length = name ? go_to(zip, name, '\0') : 0;
+    if (name && (length > 0 || (length = go_to(zip, name, '#')) > 0)) {
+        *member = name[length] ? name + length + 1 : NULL;
+        return unpack_current(zip, name, to, problem);
+    }
+    if (!list_recordings(zip, 0, contents, problem)) return false;
+    const struct words *names = &contents->names;
+    const char *state = contents->has_lost_files ? "is cut short or damaged, and " : "";
+    if (name && (words_count(names) != 1 || words_count(&contents->archives) != 1))
+        return FAIL(problem, VERDICT_UNUSABLE, "the zip archive %shas no file \"%s\"", state, name);
+    if (words_count(names) == 0)
+        return FAIL(problem, VERDICT_UNUSABLE, "the zip archive %shas no recording in it", state);
+    if (words_count(names) > 1)
+        return FAIL(
+            problem, VERDICT_UNUSABLE,
+            "the zip archive has several recordings; `simctl verify` takes them all, or add "
+            "#%s or #%s to its name to pick one",
+            words_at(names, 0), words_at(names, 1));
+    go_to(zip, words_at(names, 0), '\0');
+    return unpack_current(zip, words_at(names, 0), to, problem);
+}
+
+bool zip_unpack(const char *path, const char **member, struct output *to, struct problem *problem)
+{
+    struct zip_contents contents = {0};
+    unzFile zip = open_zip(path, &contents, problem);
+    bool ok = zip && unpack_picked(zip, &contents, member, to, problem);
+    if (zip) unzClose(zip);
+    zip_contents_free(&contents);
     return ok;
-}
-
-bool zip_unpack(const char *path, const char *member, struct output *to, struct problem *problem)
-{
-    unzFile zip = open_zip(path, problem);
-    if (!zip) return false;
-    bool ok =
-        member ? unpack_member(zip, member, to, problem) : unpack_only_recording(zip, to, problem);
-    unzClose(zip);
-    return ok;
-}
-
-/* minizip's own fields for this changed their type between versions. */
-static uLong dos_date(time_t moment)
-{
-    struct tm when;
-    if (!localtime_r(&moment, &when) || when.tm_year < 80) return 0;
-    return (uLong)(when.tm_year - 80) << 25 |
-           (uLong)((when.tm_mon + 1) << 21 | when.tm_mday << 16 | when.tm_hour << 11 |
-                   when.tm_min << 5 | when.tm_sec / 2);
-}
-
-static bool write_member(zipFile zip, const struct zip_member *member)
-{
-    enum { UTF8_NAME = 1 << 11, MEMORY_LEVEL = 8 };
-    uint8_t block[BLOCK_SIZE];
-    struct stat status;
-    FILE *file = fopen(member->path, "rbe");
-    if (!file) return false;
-    bool ok = fstat(fileno(file), &status) == 0;
-    zip_fileinfo info = {.dosDate = ok ? dos_date(status.st_mtime) : 0};
-    ok = ok && zipOpenNewFileInZip4_64(zip, member->name, &info, NULL, 0, NULL, 0, NULL, Z_DEFLATED,
-                                       Z_DEFAULT_COMPRESSION, 0, -MAX_WBITS, MEMORY_LEVEL,
-                                       Z_DEFAULT_STRATEGY, NULL, 0, 0, UTF8_NAME,
-                                       status.st_size > INT32_MAX) == ZIP_OK;
-    for (size_t got; ok && (got = fread(block, 1, sizeof block, file)) > 0;)
-        ok = zipWriteInFileInZip(zip, block, (unsigned)got) == ZIP_OK;
-    ok = ok && !ferror(file) && zipCloseFileInZip(zip) == ZIP_OK;
-    fclose(file);
-    return ok;
-}
-
-bool zip_write(const struct output *scratch, const struct zip_member *members, size_t count,
-               struct problem *problem)
-{
-    zipFile zip = zipOpen64(scratch->path, APPEND_STATUS_CREATE);
-    bool ok = zip != NULL;
-    for (size_t i = 0; ok && i < count; i++) ok = write_member(zip, &members[i]);
-    if (zip && zipClose(zip, NULL) != ZIP_OK) ok = false;
-    return ok || FAIL(problem, VERDICT_ERROR, "cannot write the zip archive: %s", strerror(errno));
 }

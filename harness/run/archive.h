@@ -6,13 +6,17 @@
 #include <stdio.h>
 
 #include "run/output.h"
+#include "run/words.h"
+
+enum { MOST_WRAPPERS = 3, ZIP_NAME_SIZE = 1024 };
 
 enum file_kind {
     FILE_OTHER,
-    FILE_NOT_FETCHED,
-    /* a Git LFS pointer */ FILE_RECORDING,
+    FILE_NOT_FETCHED, /* a Git LFS pointer */
+    FILE_RECORDING,
     FILE_GZIP,
     FILE_GZIP_RECORDING,
+    FILE_GZIP_ZIP,
     FILE_ZIP
 };
 
@@ -26,11 +30,25 @@ bool is_named_as_recording(const char *path);
  * would unpack past the limits is VERDICT_UNUSABLE. */
 bool gzip_unpack(const char *path, struct output *to, struct problem *problem);
 
-/* A NULL `member` means the one recording that the archive has. */
-bool zip_unpack(const char *path, const char *member, struct output *to, struct problem *problem);
+/* A NULL `*member` means the one recording that the archive has. It may lead on into an archive
+ * within, as INNER#NAME does, and is left at what remains to be picked, or NULL. */
+bool zip_unpack(const char *path, const char **member, struct output *to, struct problem *problem);
 
-/* Appends the names of the recordings in it, each with its NUL. */
-bool zip_list_recordings(const char *path, struct buffer *names, struct problem *problem);
+/* Zeroed is empty. */
+struct zip_contents {
+    struct words names;    /* of the recordings, and of the archives that may hold some */
+    struct words archives; /* the latter again */
+    bool has_lost_files;   /* it is cut short, so there may have been more */
+    struct output copy;    /* open if it was gzipped or cut short: a plain, whole zip of it */
+};
+
+/* Looks into a zip, or a gzipped one. The contents need freeing on failure too. */
+bool zip_survey(const char *path, struct zip_contents *contents, struct problem *problem);
+void zip_contents_free(struct zip_contents *contents);
+
+/* The limits. Past them it is VERDICT_UNUSABLE. */
+bool unpacks_within_limits(uint64_t size, uint64_t packed, struct problem *problem);
+bool zip_may_hold(uint64_t files, struct problem *problem);
 
 struct zip_member {
     const char *name;

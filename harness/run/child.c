@@ -142,7 +142,7 @@ struct child *children_wait(struct child *children, size_t count, double wait_s)
     return found;
 }
 
-static void collect(const struct child *child, struct run *run)
+void child_collect(const struct child *child, struct run *run)
 {
     struct watch *watch = child->watch;
     struct death *death = &run->death;
@@ -170,7 +170,7 @@ void child_finish(struct child *child, struct run *run)
         kill(child->pid, SIGKILL);
         waitpid(child->pid, &child->status, 0);
     }
-    if (run) collect(child, run);
+    if (run) child_collect(child, run);
     shared_memory_free(child->watch, sizeof(struct watch));
     *child = (struct child){0};
 }

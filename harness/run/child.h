@@ -47,6 +47,9 @@ bool child_start(struct child *child, const struct child_def *def, struct proble
 /* Supervises those that are running for up to `wait_s`, and returns one that has ended, or NULL. */
 struct child *children_wait(struct child *children, size_t count, double wait_s);
 
+/* What came of one that has ended. Its watch stays, until child_finish. */
+void child_collect(const struct child *child, struct run *run);
+
 /* Collects a child, killing it first if it has not ended, and zeroes it. `run` may be NULL. */
 void child_finish(struct child *child, struct run *run);
 

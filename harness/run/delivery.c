@@ -10,8 +10,6 @@
 #include "run/archive.h"
 #include "run/http.h"
 
-enum { MOST_WRAPPERS = 3 };
-
 const char *delivery_name(const char *path)
 {
     return strcmp(path, "-") == 0 ? "standard input" : path;
@@ -97,9 +95,8 @@ static bool unwrap(const char *path, const char *member, struct output *held,
                         "it is past the limit of %d archives within each other", MOST_WRAPPERS);
         struct output inner;
         bool unpacked = output_open_scratch(&inner, problem) &&
-                        (kind == FILE_ZIP ? zip_unpack(current, member, &inner, problem)
+                        (kind == FILE_ZIP ? zip_unpack(current, &member, &inner, problem)
                                           : gzip_unpack(current, &inner, problem));
-        if (kind == FILE_ZIP) member = NULL;
         output_close(held);
         *held = inner;
         if (!unpacked) return false;

@@ -52,6 +52,7 @@ pid_t process_start(const struct process_def *def, int output)
     dup2(output, STDOUT_FILENO);
     dup2(def->with_errors ? output : null, STDERR_FILENO);
     if (def->forgets_git) forget_git();
+    if (def->tidies) interruption_on_orphaning();
     if (def->folder && chdir(def->folder) != 0) _exit(PROCESS_NOT_STARTED);
     become(def->arguments);
 }

@@ -2,10 +2,10 @@
 #ifndef RUN_PROCESS_H
 #define RUN_PROCESS_H
 
-#include <signal.h>
 #include <sys/types.h>
 
 #include "base/buffer.h"
+#include "run/interruption.h"
 
 enum { PROCESS_NOT_STARTED = 127 };
 
@@ -14,6 +14,7 @@ struct process_def {
     const char *folder;           /* NULL for the working folder */
     bool with_errors;             /* its stderr goes into the output too, not nowhere */
     bool forgets_git; /* it does not inherit the variables that tie git to one repository */
+    bool tidies;      /* if simctl dies, it gets SIGTERM in place of SIGKILL */
 };
 
 /* Waits for it, and returns its exit status, 128 plus its signal, or 127 if it could not start.
@@ -27,12 +28,6 @@ int process_status(int status);
 
 /* Runs a program that talks to the user, with simctl's own standard input. Ctrl-C is its alone. */
 int process_hand_over(const char *const *arguments, int output);
-
-/* Between these two, Ctrl-C and the like wait, so that there is time to clear up. They take effect
- * in the second. */
-void interruption_defer(sigset_t *before);
-void interruption_allow(const sigset_t *before);
-bool interruption_is_pending(void);
 
 /* A program that starts others, such as a build. */
 struct job_def {

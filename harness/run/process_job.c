@@ -9,35 +9,7 @@
 
 #define GRACE_S 2.0 /* for a compiler to remove its temporary files */
 
-static const int interruptions[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static const struct timespec poll_period = {.tv_nsec = 20000000};
-
-void interruption_defer(sigset_t *before)
-{
-    sigset_t set;
-    sigemptyset(&set);
-    for (size_t i = 0; i < sizeof interruptions / sizeof *interruptions; i++) {
-        /* One that is ignored, as under nohup, would be kept pending if it were blocked. */
-        struct sigaction action;
-        sigaction(interruptions[i], NULL, &action);
-        if (action.sa_handler != SIG_IGN) sigaddset(&set, interruptions[i]);
-    }
-    sigprocmask(SIG_BLOCK, &set, before);
-}
-
-bool interruption_is_pending(void)
-{
-    sigset_t pending;
-    sigpending(&pending);
-    for (size_t i = 0; i < sizeof interruptions / sizeof *interruptions; i++)
-        if (sigismember(&pending, interruptions[i])) return true;
-    return false;
-}
-
-void interruption_allow(const sigset_t *before)
-{
-    sigprocmask(SIG_SETMASK, before, NULL);
-}
 
 /* Orphans come to the keeper, so it can wait for them all. */
 static _Noreturn void end_group(const sigset_t *awaited)

@@ -86,15 +86,63 @@ Test(reports, a_broken_file_replays_as_far_as_it_goes)
     shell("head -c 60000 a >cut && (cat cut; head -c 70000 /dev/zero) >zeros && gzip -c a | head "
           "-c 40000 >cut.gz && "
           "cp a holed && dd if=/dev/zero of=holed bs=1 seek=55000 count=999 conv=notrunc && "
-          "zip -q a.zip a && head -c 9000 a.zip >cut.zip && zip -q -P secret locked.zip a && "
+          "zip -q a.zip a && head -c 40000 a.zip >cut.zip && head -c 20 a.zip >stub.zip && zip -q "
+          "-P secret locked.zip a && "
           "cp a b.simrec && zip -q -P secret named.zip b.simrec");
     assert_gives("simctl replay cut", 5, "cut short after tick 1200");
     assert_gives("simctl replay zeros", 5, "zeros after tick 1200");
     assert_gives("simctl replay cut.gz", 5, "before that match");
     assert_gives("simctl replay holed", 5, "ticks 1201 to 3000 are lost");
-    assert_gives("simctl replay cut.zip", 3, "cut short");
+    assert_gives("simctl replay cut.zip", 5, "before that match");
+    assert_gives("simctl replay stub.zip", 3, "cut short");
     assert_gives("simctl replay locked.zip", 3, "encrypted");
     assert_gives("simctl replay named.zip", 3, "encrypted");
+}
+
+Test(reports, a_zip_that_is_cut_short_gives_what_it_has_and_never_passes)
+{
+    /* Deflated and stored; with the sizes up front, and after the data as a stream has them. */
+    static const char *const ways[] = {"zip -q whole log a b", "zip -q0 whole log a b",
+                                       "zip -q - log a b | cat >whole.zip",
+                                       "zip -q0 - log a b | cat >whole.zip"};
+    record("a", 100);
+    record("b", 3000);
+    write_text("log", "started\n");
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        shell("rm -f whole.zip; %s; head -c -30 whole.zip >listless; head -c -9000 whole.zip >cut; "
+              "head -c 70000 /dev/zero | cat cut - >zeros",
+              ways[i]);
+        assert_gives("simctl verify listless", 0, "2 files; 3100 ticks");
+        assert_gives("simctl replay cut#a", 0, "100 ticks");
+        assert_gives("simctl replay cut#b", 5, "before that match");
+        assert_gives("simctl replay zeros#b", 5, "before that match");
+        assert_gives("simctl verify cut", 5, "2 of 3 files failed");
+    }
+    /* All that is left of these replays, and the second has a whole zip's list at its end. */
+    shell("head -c 70000 /dev/urandom >noise && zip -q lost a noise b && head -c 30000 lost.zip "
+          ">lost && "
+          "zip -q inner a && zip -q0 outer inner.zip noise b && head -c 30000 outer.zip >outer");
+    assert_gives("simctl replay lost", 0, "100 ticks");
+    assert_gives("simctl verify lost", 5, "later files in it are lost");
+    assert_gives("simctl verify outer", 5, "later files in it are lost");
+}
+
+Test(reports, verify_takes_each_recording_of_an_archive_in_an_archive)
+{
+    record("a", 10);
+    record("b", 800);
+    shell(
+        "zip -q two a b && gzip -k two.zip && zip -q outer two.zip.gz a && zip -q only two.zip && "
+        "zip -q 3 only.zip && zip -q 4 3.zip");
+    assert_gives("simctl verify two.zip.gz", 0, "2 files; 810 ticks");
+    assert_gives("simctl verify 3.zip", 0, "2 files; 810 ticks");
+    assert_gives("simctl verify 4.zip", 3, "limit");
+    assert_gives("simctl replay only.zip#b", 0, "800 ticks");
+    struct outcome outcome =
+        simctl("verify outer.zip --sim %s", build_game("tests/zoo/blip.c", ""));
+    assert_member(outcome, "files", "3");
+    assert_member(outcome, "groups.0.files", "[\"outer.zip#two.zip.gz#b\"]");
+    cr_assert_eq(shell("%s", member(outcome, "groups.0.example.reproduce")).status, 1);
 }
 
 Test(reports, an_archive_that_unpacks_to_far_too_much_is_refused_early)
@@ -106,6 +154,7 @@ Test(reports, an_archive_that_unpacks_to_far_too_much_is_refused_early)
           "head -c 70M /dev/zero | cat a - >bomb.simrec && zip -qm bomb.zip bomb.simrec");
     assert_gives("ulimit -f 200000; simctl replay bomb.gz", 3, "limit");
     assert_gives("ulimit -f 1; simctl replay bomb.zip", 3, "limit");
+    assert_gives("head -c -200 bomb.zip >cut.zip; ulimit -f 1; simctl replay cut.zip", 3, "limit");
 }
 
 Test(reports, a_nine_hour_match_needs_no_more_memory)

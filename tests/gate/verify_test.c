@@ -51,6 +51,47 @@ Test(verify, goes_on_past_failures_and_groups_them_by_cause)
     assert_member(simctl("verify replays/100.simrec replays/100.simrec"), "ticks", "100");
 }
 
+Test(verify, a_file_counts_once_however_it_is_reached)
+{
+    record_blips("10 20");
+    shell("ln -s replays linked && echo x >replays/a.log && zip -qj replays/both replays/*.simrec");
+    struct outcome outcome =
+        simctl("verify replays ./replays \"$PWD/replays/\" linked replays/../replays/10.simrec "
+               "./replays/both.zip#10.simrec --sim %s",
+               blip(""));
+    assert_verdict(outcome, "pass");
+    assert_member(outcome, "files", "4");
+    assert_member(outcome, "skips", "1");
+    assert_member(outcome, "results.0.file", "replays/10.simrec");
+}
+
+static void assert_reports_fail(const char *command, const char *counts)
+{
+    write_text("a.xml", "<testsuites/>");
+    cr_assert_neq(shell("simctl %s --junit a.xml --html a.html", command).status, 0);
+    assert_contains(
+        shell("xmllint --xpath 'concat(//@tests, \" \", //@errors, \" \", count(//error))' a.xml")
+            .out,
+        counts);
+    assert_contains((const char *)read_file("a.html").data, "<b class=\"bad\">fail</b>");
+}
+
+Test(verify, a_run_that_is_incomplete_fails_in_its_reports_too)
+{
+    record_blips("10 20");
+    write_text("1.json", simctl("verify replays --sim %s --shard 1/2", blip("")).out);
+    write_text("2.json", "");
+    assert_reports_fail("merge 1.json", "2 1 1");
+    assert_reports_fail("merge 2.json 1.json", "2 1 1");
+    assert_reports_fail("merge 2.json", "1 1 1");
+    assert_reports_fail("verify", "1 1 1");
+    assert_reports_fail("verify replays --shard 3/3", "1 1 1");
+    assert_reports_fail("verify replays --matrix vax", "1 1 1");
+    assert_verdict(simctl("verify replays --source game.c"), "usage");
+    assert_verdict(simctl("merge --junit 1.json 2.json"), "usage");
+    assert_member(simctl("merge 1.json"), "results.0.verdict", "pass");
+}
+
 Test(verify, cannot_pass_on_nothing)
 {
     record_blips("10");
@@ -101,6 +142,7 @@ Test(verify, matrix_adds_the_other_compilers)
                    in_repo(source), flag);
         assert_verdict(outcome, fixed ? "pass" : "diverged");
         assert_member(outcome, "results.0.targets.0.name", "clang");
+        assert_member(outcome, "groups.0.cause", fixed ? "(none)" : "diverged by argument-order");
     }
 }
 

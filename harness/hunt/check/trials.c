@@ -1,20 +1,18 @@
 /* The supervisor's side of trials. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "hunt/check/audit.h"
+#include "run/pool.h"
 
 enum { MOST_JOBS = 256 };
 
 struct batch {
     struct audit *audit;
     struct trial *trials;
-    size_t count, started, finished;
+    size_t count;
     bool is_baseline;
     struct outcome *outcomes; /* shared; one for each job */
-    struct child children[MOST_JOBS];
-    struct trial *running[MOST_JOBS];
 };
 
 static void fail_audit(struct audit *audit, const struct problem *problem)
@@ -23,20 +21,17 @@ static void fail_audit(struct audit *audit, const struct problem *problem)
     audit->has_failed = true;
 }
 
-static void start_trial(struct batch *batch, size_t job)
+static void play_trial(void *context, const struct pool_task *task, struct watch *watch)
 {
-    struct audit *audit = batch->audit;
-    struct trial *trial = batch->running[job] = &batch->trials[batch->started++];
-    struct problem problem;
+    const struct batch *batch = context;
+    const struct audit *audit = batch->audit;
+    const struct trial *trial = &batch->trials[task->index];
     struct trial_def def = {&audit->plan, batch->is_baseline, trial->conditions, trial->questions,
-                            &batch->outcomes[job]};
+                            &batch->outcomes[task->slot]};
     for (size_t i = 0; i < IMPURE_COUNT; i++)
         if (def.conditions.answers[i] == ANSWER_FIXED)
             def.conditions.answers[i] = audit->usual_answers[i];
-    memset(def.outcome, 0, sizeof *def.outcome);
-    struct child_def child = {def.conditions.program == PROGRAM_SAME ? trial_play : trial_play_anew,
-                              &def, audit->def->timeout_s, true};
-    if (!child_start(&batch->children[job], &child, &problem)) fail_audit(audit, &problem);
+    (def.conditions.program == PROGRAM_SAME ? trial_play : trial_play_anew)(&def, watch);
 }
 
 static void mend_frame(struct frame *frame)
@@ -59,22 +54,21 @@ static void mend_outcome(struct outcome *outcome)
     mend_frame(&outcome->callee);
 }
 
-static void finish_trial(struct batch *batch, size_t job, struct run *run)
+static bool finish_trial(void *context, const struct pool_task *task, const struct run *run,
+                         struct problem *failure)
 {
-    struct audit *audit = batch->audit;
-    struct trial *trial = batch->running[job];
+    const struct batch *batch = context;
+    const struct audit *audit = batch->audit;
+    struct trial *trial = &batch->trials[task->index];
     const struct outcome *outcome = &trial->outcome;
     const struct problem *problem = &run->result.problem;
-    uint64_t last_tick = batch->children[job].watch->tick;
-    child_finish(&batch->children[job], run);
-    batch->finished++;
-    trial->outcome = batch->outcomes[job];
+    trial->outcome = batch->outcomes[task->slot];
+    memset(&batch->outcomes[task->slot], 0, sizeof *outcome);
     mend_outcome(&trial->outcome);
-    if (problem->verdict == VERDICT_ERROR) fail_audit(audit, problem);
 
     bool got_there = outcome->steps > 0 && outcome->steps == trial->questions.last_step;
     trial->died = problem->verdict != VERDICT_PASS && !outcome->differs && !got_there;
-    trial->tick = trial->died ? last_tick : outcome->tick;
+    trial->tick = trial->died ? task->watch->tick : outcome->tick;
     bool dies_as_usual = trial->died && audit->baseline.died && trial->tick == audit->baseline.tick;
     trial->differs =
         (trial->died || outcome->differs) && !dies_as_usual && outcome->excuse == EXCUSE_NONE;
@@ -85,20 +79,21 @@ static void finish_trial(struct batch *batch, size_t job, struct run *run)
     trial->death_site = trial->died && run->death.frame_count > 0
                             ? run->death.frames[run->death.site]
                             : (struct frame){0};
+    if (problem->verdict == VERDICT_ERROR) *failure = *problem;
+    return problem->verdict != VERDICT_ERROR;
 }
 
-static void show_progress(const struct batch *batch)
+static void show_progress(void *context, size_t done, const struct pool_task *running, size_t count)
 {
+    const struct batch *batch = context;
     const struct audit *audit = batch->audit;
     char status[160] = "checking: ";
     if (!audit->def->show) return;
     if (batch->trials == audit->trials) {
-        text_append(status, sizeof status, "%zu of %zu passes done", batch->finished, batch->count);
-        for (size_t job = 0; job < audit->jobs; job++)
-            if (batch->children[job].pid > 0)
-                text_append(status, sizeof status, "; %s at tick %llu",
-                            audit->passes[batch->running[job] - audit->trials].name,
-                            (unsigned long long)batch->children[job].watch->tick);
+        text_append(status, sizeof status, "%zu of %zu passes done", done, batch->count);
+        for (const struct pool_task *task = running; task < running + count; task++)
+            text_append(status, sizeof status, "; %s at tick %llu", audit->passes[task->index].name,
+                        (unsigned long long)task->watch->tick);
     } else {
         text_append(status, sizeof status, "%s%s", batch->is_baseline ? "" : "looking into ",
                     audit->status);
@@ -115,22 +110,19 @@ static void run_batch(struct batch *batch)
         batch->trials[i].differs = false;
         batch->trials[i].step = UINT64_MAX;
     }
-    struct run *run = malloc(sizeof *run);
+    struct pool_def pool = {.count = batch->count,
+                            .jobs = audit->jobs,
+                            .context = batch,
+                            .work = play_trial,
+                            .timeout_s = audit->def->timeout_s,
+                            .quiet = true,
+                            .finish = finish_trial,
+                            .show = show_progress};
     batch->outcomes = shared_memory(audit->jobs * sizeof *batch->outcomes);
-    if (!run || !batch->outcomes) {
-        (void)FAIL_MEMORY(&problem);
+    if (!audit->has_failed &&
+        !(batch->outcomes ? pool_run(&pool, &problem) : FAIL_MEMORY(&problem)))
         fail_audit(audit, &problem);
-    }
-    while (run && batch->outcomes && !audit->has_failed && batch->finished < batch->count) {
-        for (size_t job = 0; job < audit->jobs && batch->started < batch->count; job++)
-            if (batch->children[job].pid == 0) start_trial(batch, job);
-        struct child *ended = children_wait(batch->children, audit->jobs, 0.1);
-        if (ended) finish_trial(batch, (size_t)(ended - batch->children), run);
-        show_progress(batch);
-    }
-    for (size_t job = 0; job < audit->jobs; job++) child_finish(&batch->children[job], NULL);
     shared_memory_free(batch->outcomes, audit->jobs * sizeof *batch->outcomes);
-    free(run);
 }
 
 void trials_run(struct audit *audit, struct trial *trials, size_t count)

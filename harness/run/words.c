@@ -1,4 +1,4 @@
-#include "matrix/words.h"
+#include "run/words.h"
 
 #include <ctype.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* A list of strings that it owns: a program's arguments, or its environment. Zeroed is empty. */
-#ifndef MATRIX_WORDS_H
-#define MATRIX_WORDS_H
+#ifndef RUN_WORDS_H
+#define RUN_WORDS_H
 
 #include "base/buffer.h"
 #include "base/problem.h"
