@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 status=0
 below=
 # Lowest first. A folder may use those before it.
-for layer in base state format debuginfo recorder embed run gate hunt matrix explore net netsim show; do
+for layer in base state format debuginfo recorder embed run gate hunt matrix explore profile net netsim show; do
     below="$below$layer|"
     [ -d "harness/$layer" ] || continue
     # Built-in adapters are constructed where games are loaded, and the matrix builds the runner.

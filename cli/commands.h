@@ -17,6 +17,7 @@ extern const struct command compare_command;
 extern const struct command bisect_command;
 extern const struct command shrink_command;
 extern const struct command fuzz_command;
+extern const struct command profile_command;
 extern const struct command netsim_command;
 extern const struct command proxy_command;
 extern const struct command view_command;

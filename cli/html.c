@@ -1,5 +1,6 @@
 #include "cli/html.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -103,4 +104,23 @@ void html_begin(struct buffer *page, const char *title, const char *style)
 void html_end(struct buffer *page)
 {
     put_raw(page, "</body></html>\n");
+}
+
+void html_put_verdict(struct buffer *page, const struct result *result)
+{
+    html_put(page, "<p><b class=\"%s\">%s</b>: %s</p>\n",
+             result->problem.verdict == VERDICT_PASS ? "good" : "bad",
+             verdict_name(result->problem.verdict), result->problem.message);
+    for (uint32_t i = 0; i < result->note_count; i++)
+        html_put(page, "<p class=\"dim\">note: %s</p>\n", result->notes[i]);
+    for (uint32_t i = 0; i < result->skip_count; i++)
+        html_put(page, "<p class=\"dim\">skipped: %s (%s)</p>\n", result->skipped[i].what,
+                 result->skipped[i].why);
+}
+
+double html_round_step(double range, double parts)
+{
+    double least = fmax(range, 1e-3) / parts;
+    double step = pow(10, floor(log10(least)));
+    return step * (least <= step ? 1 : least <= 2 * step ? 2 : least <= 5 * step ? 5 : 10);
 }

@@ -3,7 +3,7 @@
 #define CLI_HTML_H
 
 #include "base/buffer.h"
-#include "base/problem.h"
+#include "recorder/result.h"
 
 /* Up to and including the heading. `style` is CSS on top of what every page has, which offers the
  * colours --ink, --dim, --line, --panel, --good, --warn, --bad and --accent. */
@@ -13,5 +13,11 @@ void html_end(struct buffer *page);
 /* As printf, but what %s puts in stays text, in an element or a quoted attribute. Markup is only
  * ever the format's own. It knows %s, %%, and conversions of int, unsigned, double and %llu. */
 void html_put(struct buffer *page, const char *format, ...) PRINTF_LIKE(2);
+
+/* The verdict and its message, then the notes and what was skipped. */
+void html_put_verdict(struct buffer *page, const struct result *result);
+
+/* For an axis: 1, 2 or 5 times a power of ten, that cuts a range into at most this many parts. */
+double html_round_step(double range, double parts);
 
 #endif

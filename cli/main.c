@@ -12,14 +12,17 @@
 #include "cli/json_out.h"
 #include "run/sanitizer.h"
 
-static const struct command *const commands[] = {
-    &record_command,  &replay_command,  &info_command,
-    &dump_command,    &convert_command, &check_command,
-    &compare_command, &bisect_command,  &shrink_command,
-    &fuzz_command,    &netsim_command,  &proxy_command,
-    &view_command,    &play_command,    &verify_command,
-    &merge_command,   &report_command,  &layout_command,
-    &doctor_command,  &new_command,     NULL};
+static const struct command *const commands[] = {&record_command,  &replay_command,
+                                                 &info_command,    &dump_command,
+                                                 &convert_command, &check_command,
+                                                 &compare_command, &bisect_command,
+                                                 &shrink_command,  &fuzz_command,
+                                                 &profile_command, &netsim_command,
+                                                 &proxy_command,   &view_command,
+                                                 &play_command,    &verify_command,
+                                                 &merge_command,   &report_command,
+                                                 &layout_command,  &doctor_command,
+                                                 &new_command,     NULL};
 
 /* Looks ahead, so that even a call that cannot be parsed is answered in the form that it asks for.
  */

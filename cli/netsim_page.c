@@ -31,11 +31,7 @@ struct timeline {
 static void put_verdict(struct buffer *page, const struct report *report)
 {
     const struct result *result = &report->run.result;
-    html_put(page, "<p><b class=\"%s\">%s</b>: %s</p>\n",
-             result->problem.verdict == VERDICT_PASS ? "good" : "bad",
-             verdict_name(result->problem.verdict), result->problem.message);
-    for (uint32_t i = 0; i < result->note_count; i++)
-        html_put(page, "<p class=\"dim\">note: %s</p>\n", result->notes[i]);
+    html_put_verdict(page, result);
     if (result->fields.count > 0) {
         html_put(page, "<table><tr><th>field<th>%s<th>%s\n", report->sides[0], report->sides[1]);
         for (uint32_t i = 0; i < result->fields.count; i++) {
@@ -46,14 +42,6 @@ static void put_verdict(struct buffer *page, const struct report *report)
         html_put(page, "</table>\n");
     }
     if (*report->next) html_put(page, "<pre>%s</pre>\n", report->next);
-}
-
-/* 1, 2 or 5 times a power of ten, that cuts a range into at most this many parts. */
-static double round_step(double range, double parts)
-{
-    double least = fmax(range, 1e-3) / parts;
-    double step = pow(10, floor(log10(least)));
-    return step * (least <= step ? 1 : least <= 2 * step ? 2 : least <= 5 * step ? 5 : 10);
 }
 
 static double x_of(const struct timeline *timeline, double time_s)
@@ -71,7 +59,7 @@ static void open_chart(struct buffer *page, const char *title, const char *capti
 
 static void put_time_axis(const struct timeline *timeline, int height)
 {
-    double step = round_step(timeline->seconds, 12);
+    double step = html_round_step(timeline->seconds, 12);
     for (int i = 0; i * step <= timeline->seconds; i++) {
         double x = x_of(timeline, i * step);
         html_put(timeline->page,
@@ -84,7 +72,7 @@ static void put_time_axis(const struct timeline *timeline, int height)
 /* Returns the value at the top. */
 static double put_value_axis(struct buffer *page, double most)
 {
-    double step = fmax(1, round_step(most, 4));
+    double step = fmax(1, html_round_step(most, 4));
     int count = (int)fmax(1, ceil(most / step));
     for (int i = 0; i <= count; i++) {
         double y = TOP + PLOT_HEIGHT * (1 - (double)i / count);
@@ -171,7 +159,7 @@ static void put_plot(const struct timeline *timeline, const char *title, const c
 static void put_depths(struct buffer *page, const struct felt *all)
 {
     uint32_t deepest = all->deepest < DEPTHS ? all->deepest : DEPTHS - 1;
-    uint32_t label_step = (uint32_t)fmax(1, round_step(deepest, 24));
+    uint32_t label_step = (uint32_t)fmax(1, html_round_step(deepest, 24));
     double most = 0;
     if (all->rollbacks == 0) return;
     for (uint32_t depth = 1; depth <= deepest; depth++)
