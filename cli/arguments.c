@@ -45,8 +45,8 @@ static bool parse_flag(const struct arguments *arguments, char ***words, struct 
         parsed->value = "";
         return !equals || FAIL(problem, VERDICT_USAGE, "%s takes no value", flag->name);
     }
-    bool is_optional = flag->value[0] == '[';
-    bool has_next = next && strncmp(next, "--", 2) != 0;
+    bool is_optional = flag->value[0] == '[' && flag->value[strlen(flag->value) - 1] == ']';
+    bool has_next = next && strncmp(next, "--", is_optional ? 1 : 2) != 0;
     parsed->value = equals ? equals + 1 : has_next ? *++*words : "";
     if (is_optional && !equals && !has_next) return true;
     return *parsed->value || FAIL(problem, VERDICT_USAGE, "%s needs a value: %s %s", flag->name,

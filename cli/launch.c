@@ -27,7 +27,7 @@ static void launch(const struct arguments *arguments, struct report *report)
     add_word(&words, arguments->command->name);
     for (size_t i = 0; i < BUFFER_COUNT(arguments->list, struct argument); i++) {
         if (list[i].flag) add_word(&words, list[i].flag->name);
-        if (list[i].flag && list[i].flag->value) add_word(&words, list[i].value);
+        if (list[i].flag && *list[i].value) add_word(&words, list[i].value);
     }
     add_word(&words, "--");
     for (size_t i = 0; argument_at(arguments, NULL, i); i++)

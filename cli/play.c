@@ -14,7 +14,8 @@ static const struct flag flags[] = {
     {"--peers", "N", "with --host: start once so many are in, the host included (default 2)",
      false},
     {"--protocol", "P", "with --host: rollback (the default) or lockstep", false},
-    {"--join", NULL, "join the host at ADDR, or the first one found on the local network", false},
+    {"--join", "[ADDR]", "join the host at ADDR, or the first one found on the local network",
+     false},
     {"--port", "N", "the port, where no address gives one (default 7470)", false},
     {0}};
 
@@ -35,7 +36,7 @@ const struct command play_command = {
                 "simctl play --from match.simrec --tick 3400\n"
                 "simctl play --sim derelict --host --latency 60 --loss 2\n"
                 "simctl play --sim derelict --join",
-    .operand = "a scenario, or a host's address",
+    .operand = "a scenario",
     .most_operands = 1,
     .flags = {flags, window_flags, match_flags, game_flags, link_flags},
     .run = run_play,

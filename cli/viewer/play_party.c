@@ -29,6 +29,9 @@ bool party_flags_fit(const struct arguments *arguments, struct problem *problem)
     if ((!is_host && !lacks(arguments, hosts, "goes with --host", problem)) ||
         (is_guest && !lacks(arguments, matches, "is for the host, and not for --join", problem)))
         return false;
+    if (is_guest && argument(arguments, NULL))
+        return FAIL(problem, VERDICT_USAGE,
+                    "the host chooses the scenario; a host's address goes right after --join");
     if (is_host || is_guest) return lacks(arguments, locals, "is not for network play", problem);
     for (const struct flag *flag = link_flags; flag->name; flag++)
         if (!lacks(arguments, (const char *const[]){flag->name, NULL}, needs_peers, problem))
@@ -51,7 +54,8 @@ bool party_from_flags(struct party_def *party, struct live_def *live,
                       const struct arguments *arguments, struct problem *problem)
 {
     bool is_host = argument(arguments, "--host");
-    const char *given = argument(arguments, is_host ? "--listen" : NULL);
+    const char *given = argument(arguments, is_host ? "--listen" : "--join");
+    if (given && !*given) given = NULL;
     const char *protocol = argument(arguments, "--protocol");
     uint64_t port = DEFAULT_PORT;
     uint64_t founders = USUAL_FOUNDERS;

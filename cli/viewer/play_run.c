@@ -60,7 +60,7 @@ static bool read_new_match(struct playing *playing, struct problem *problem)
     const struct arguments *arguments = playing->arguments;
     if (argument(arguments, "--tick"))
         return FAIL(problem, VERDICT_USAGE, "--tick goes with --from");
-    const char *file = argument(arguments, "--join") ? NULL : argument(arguments, NULL);
+    const char *file = argument(arguments, NULL);
     return options_scenario(arguments, file, 0, &playing->scenario, problem) &&
            argument_number(arguments, "--ticks", 1, MAX_TICKS, &playing->def.last_tick, problem) &&
            stage_for_scenario(&playing->stage, &playing->scenario, problem);

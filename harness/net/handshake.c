@@ -8,7 +8,7 @@
 
 #include "net/peer.h"
 
-enum { WIRE_VERSION = 1, HELLO_EVERY_MS = 100 };
+enum { WIRE_VERSION = 2, HELLO_EVERY_MS = 100 };
 
 static struct buffer *start_packet(simctl_net *net, enum packet_kind kind, uint64_t nonce)
 {
@@ -211,6 +211,8 @@ static void sit_down(simctl_net *net)
 {
     net->is_seated = true;
     net->has_state = !net->is_late;
+    net->is_catching_up = net->is_late && !net_is_star(net);
+    net->joined_tick = net->seats[net->status.seat].now.first;
     net->is_introduced = !net->is_late || net_is_star(net);
     for (uint32_t seat = 0; seat < SEATS; seat++) {
         bool is_linked = !net_is_star(net) || net->is_host || seat == net->sponsor;

@@ -2,8 +2,8 @@
  *
  * After its first byte a packet has: a sequence number; the sender's clock and an echo of the
  * receiver's; the sender's phase, confirmed tick, prediction depth and advantage; under snapshot,
- * the last state it has; a share of each stream, with the position that it wants next; perhaps a
- * piece of a snapshot; and a checksum, seeded with the keys of both seats.
+ * the last state it has; a share of each stream, with the position that it wants next and what it
+ * holds beyond; perhaps a piece of a snapshot; and a checksum, seeded with the keys of both seats.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -14,11 +14,15 @@
 
 enum {
     IDLE_MS = 200,
-    BURST_PACKETS = 16,
+    BURST_PACKETS = 32,
+    QUEUED_MS = 50,  /* of a round trip, beyond what jitter explains */
+    RISE_MS = 10000, /* in which a route that has become longer is taken for what it is */
+    SETTLING_PACKETS = 8,
     SEEN_BITS = 64,
     SHORTEST_PACKET = CHECKSUM_SIZE + 2,
     RECEIVED_AT_ONCE = 4096, /* so that a flood cannot hold up a frame for ever */
     ADVANTAGE_BIAS = 128,
+    NO_ADVANTAGE = 0, /* from a joiner that is still catching up, and is not to be waited for */
     LONGEST_ROUND_TRIP_MS = 30000
 };
 
@@ -102,7 +106,8 @@ static void send_packet(simctl_net *net, uint32_t seat, bool all, const struct b
     put_number(packet, net_phase(net));
     put_number(packet, net->confirmed);
     put_number(packet, net->head - net->confirmed);
-    buffer_put_u8(packet, (uint8_t)(link->advantage + ADVANTAGE_BIAS));
+    buffer_put_u8(packet,
+                  net_is_joining(net) ? NO_ADVANTAGE : (uint8_t)(link->advantage + ADVANTAGE_BIAS));
     if (net_is_star(net)) put_number(packet, net->is_host ? 0 : link->state_acked);
 
     size_t room = net->def.mtu - HEADER_ROOM - (piece ? piece->size : 0);
@@ -130,16 +135,18 @@ void net_link_flush(simctl_net *net, uint32_t seat)
 {
     struct net_link *link = &net->links[seat];
     double round_trip_ms = link->facts.round_trip_ms > 0 ? link->facts.round_trip_ms : IDLE_MS;
-    uint64_t patience_ms = (uint64_t)(1.25 * round_trip_ms) + 4 * tick_ms(net);
+    const struct net_route route = {(uint64_t)round_trip_ms, tick_ms(net),
+                                    link->facts.round_trip_ms >
+                                        1.25 * link->least_round_trip_ms + QUEUED_MS};
     if (link->owes_view && !net_is_over(net)) net_view_send(net, seat);
     if (link->urgent.out.failed || link->bulk.out.failed || link->urgent.in.failed ||
         link->bulk.in.failed)
         net_quit(net, SIMCTL_NET_NO_MEMORY);
-    net_stream_retry(&link->urgent, net->now_ms, patience_ms);
-    net_stream_retry(&link->bulk, net->now_ms, patience_ms);
+    net_stream_retry(&link->urgent, net->now_ms, &route);
+    net_stream_retry(&link->bulk, net->now_ms, &route);
     send_packet(net, seat, true, NULL);
     for (int i = 1; i < BURST_PACKETS; i++) {
-        if (net_stream_due(&link->urgent) + net_stream_due(&link->bulk) == 0) break;
+        if (!net_stream_is_due(&link->urgent) && !net_stream_is_due(&link->bulk)) break;
         send_packet(net, seat, false, NULL);
     }
 }
@@ -215,6 +222,11 @@ static void take_round_trip(const simctl_net *net, struct net_link *link, uint16
     uint16_t sample_ms = (uint16_t)(net->now_ms - echo);
     if (sample_ms > LONGEST_ROUND_TRIP_MS) return;
     *smoothed = *smoothed > 0 ? *smoothed + (sample_ms - *smoothed) / 8 : sample_ms;
+    double *least = &link->least_round_trip_ms;
+    if (*least == 0 || *smoothed < *least || link->facts.packets_received < SETTLING_PACKETS)
+        *least = *smoothed;
+    *least +=
+        (*smoothed - *least) * (double)least_of(net->now_ms - link->echo_ms, RISE_MS) / RISE_MS;
 }
 
 /* Each side sees itself ahead by the latency, plus or minus its true lead. */
@@ -223,6 +235,7 @@ static void take_advantage(const simctl_net *net, struct net_link *link, int the
     uint64_t limit = ADVANTAGE_BIAS - 1;
     link->advantage = net->head >= link->head ? (int)least_of(net->head - link->head, limit)
                                               : -(int)least_of(link->head - net->head, limit);
+    if (theirs == NO_ADVANTAGE - ADVANTAGE_BIAS || net_is_joining(net)) return;
     link->lead_sum += (link->advantage - theirs) / 2.0;
     link->lead_count++;
 }
@@ -248,12 +261,12 @@ static bool take_linked(simctl_net *net, uint32_t seat, unsigned kind,
     link->heard_ms = net->now_ms;
     if (sequence == link->newest) {
         net->seats[seat].address = *from;
+        if (kind == PACKET_LINKED) take_round_trip(net, link, echo);
         link->echo = clock;
         link->echo_ms = net->now_ms;
         link->phase = phase;
         link->confirmed = confirmed;
         link->head = confirmed + depth;
-        if (kind == PACKET_LINKED) take_round_trip(net, link, echo);
         if (net->is_started && phase == net_phase(net)) take_advantage(net, link, advantage);
     }
     if (state > link->state_acked) {

@@ -7,7 +7,8 @@
 enum {
     BALANCE_FRAMES = 32, /* over which a lead is averaged */
     YIELD_SPACING = 4,   /* frames, so that waiting is a slight slowing and not a stop */
-    CATCH_UP_TICKS = 16  /* the most that a joiner runs in a frame */
+    CATCH_UP_TICKS = 16, /* the most that a joiner runs in a frame */
+    STAND_IN_MS = 300    /* by which its blank inputs are early, against loss */
 };
 
 static bool is_known(const simctl_net *net, uint64_t tick)
@@ -180,8 +181,7 @@ static bool yields(simctl_net *net)
         FOR_EACH_LINK (seat, net) {
             struct net_link *link = &net->links[seat];
             if (link->lead_count > 0) link->facts.lead_ticks = link->lead_sum / link->lead_count;
-            bool is_playing_too = link->head >= net->seats[seat].now.first;
-            if (link->lead_count > 0 && is_playing_too && link->facts.lead_ticks > lead)
+            if (link->lead_count > 0 && link->facts.lead_ticks > lead)
                 lead = link->facts.lead_ticks;
             link->lead_sum = link->lead_count = 0;
         }
@@ -200,16 +200,31 @@ static uint64_t tick_to_reach(const simctl_net *net)
 {
     bool follows =
         net->status.protocol == SIMCTL_NET_ROLLBACK && net->def.sync == SIMCTL_NET_LEADER;
-    bool is_joining = net->is_late && net->head < net->seats[net->status.seat].now.first;
+    bool is_joining = net_is_joining(net);
     uint64_t furthest = 0;
     FOR_EACH_LINK (seat, net) {
         const struct net_link *link = &net->links[seat];
         double under_way = is_joining ? link->facts.round_trip_ms / 2000 * net->def.tick_rate : 0;
-        if (link->phase == net_phase(net))
+        if (link->phase == net_phase(net) || (is_joining && link->phase > net_phase(net)))
             furthest = most_of(furthest, link->head + (uint64_t)under_way);
     }
-    if (follows) return furthest;
-    return is_joining ? least_of(furthest, net->head + CATCH_UP_TICKS) : 0;
+    if (is_joining) return least_of(furthest, net->head + CATCH_UP_TICKS);
+    return follows ? furthest : 0;
+}
+
+/* Until a joiner has its state and has caught up, it sends blank inputs ahead of the others, so
+ * that they do not wait for it. */
+void net_mesh_stand_in(simctl_net *net)
+{
+    const struct net_tenure *own = &net->seats[net->status.seat].now;
+    uint64_t needed = 0;
+    FOR_EACH_LINK (seat, net) {
+        const struct net_link *link = &net->links[seat];
+        double early = (link->facts.round_trip_ms + STAND_IN_MS) / 1000 * net->def.tick_rate;
+        needed = most_of(needed, link->head + 1 + (uint64_t)early);
+    }
+    while (own->last < needed && has_room(net, own->last + 1)) net_input_make(net, 0, NULL);
+    net->joined_tick = own->last + 1;
 }
 
 uint32_t net_mesh_advance(simctl_net *net)
@@ -218,7 +233,8 @@ uint32_t net_mesh_advance(simctl_net *net)
     if (!is_playing(net)) return SIMCTL_NET_RAN;
     if (yields(net)) return SIMCTL_NET_YIELDED;
     uint64_t goal = tick_to_reach(net);
-    if (!step(net)) return SIMCTL_NET_STALLED;
-    while (net->head < goal && step(net)) continue;
-    return SIMCTL_NET_RAN;
+    uint64_t before = net->head;
+    while (step(net) && net->head < goal) continue;
+    if (is_playing(net) && net->head - before < CATCH_UP_TICKS) net->is_catching_up = false;
+    return net->head > before ? SIMCTL_NET_RAN : SIMCTL_NET_STALLED;
 }

@@ -253,6 +253,7 @@ static void catch_up(simctl_net *net, uint64_t now_ms)
     if (!net_is_over(net)) net_handshake_tend(net);
     if (!net_is_over(net)) net_roster_settle(net);
     if (!net_is_over(net)) tend_match(net);
+    if (!net_is_over(net) && net->is_catching_up) net_mesh_stand_in(net);
     if (net->status.state == SIMCTL_NET_LEAVING) linger(net);
 }
 

@@ -95,6 +95,7 @@ struct net_link {
     uint64_t sequence, newest, seen; /* `seen` has a bit for each of the 64 up to `newest` */
     uint64_t heard_ms, sent_ms, echo_ms;
     uint16_t echo;
+    double least_round_trip_ms; /* with nothing queued on the way */
 
     /* From its newest packet. */
     uint64_t phase, confirmed, head;
@@ -173,6 +174,8 @@ struct simctl_net {
     simctl_input inputs[SEATS];
     struct buffer official, speculative;
     uint32_t frames, yields;
+    bool is_catching_up;  /* as a late joiner */
+    uint64_t joined_tick; /* a late joiner's first that is not filled with a blank input */
 
     struct net_correction correction;
     struct buffer packet, record, order, message; /* scratch */
@@ -190,6 +193,11 @@ static inline bool net_link_has_news(const struct net_link *link)
 static inline bool net_is_star(const simctl_net *net)
 {
     return net->status.protocol == SIMCTL_NET_SNAPSHOT;
+}
+
+static inline bool net_is_joining(const simctl_net *net)
+{
+    return net->is_late && !net_is_star(net) && net->head < net->joined_tick;
 }
 
 static inline bool net_is_over(const simctl_net *net)
@@ -276,6 +284,7 @@ void net_orders_run(simctl_net *net);
 
 /* mesh.c */
 uint32_t net_mesh_advance(simctl_net *net);
+void net_mesh_stand_in(simctl_net *net);
 bool net_mesh_take_hash(simctl_net *net, uint32_t from, struct cursor *record);
 bool net_mesh_take_state(simctl_net *net, uint32_t from, struct cursor *record);
 void net_desync(simctl_net *net, uint32_t seat, uint64_t tick);

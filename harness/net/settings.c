@@ -5,7 +5,13 @@
 #include "base/limits.h"
 #include "net/peer.h"
 
-enum { LEAST_MTU = 576, MOST_TIMEOUT_MS = 600000, MOST_RING = 1 << 16, INPUT_ALIGNMENT = 16 };
+enum {
+    LEAST_MTU = 576,
+    MOST_TIMEOUT_MS = 600000,
+    MOST_RING = 1 << 16,
+    INPUT_ALIGNMENT = 16,
+    JOIN_SECONDS = 30
+};
 
 static const char *check_choices(const simctl_net_def *def)
 {
@@ -54,10 +60,12 @@ void net_settings_fill(simctl_net_def *def)
     def->smooth_ticks = setting(def->smooth_ticks, 6);
 }
 
-/* Nobody runs over half a ring ahead of anybody, and that outlasts the longest silence. */
+/* Nobody runs over half a ring ahead of anybody. That outlasts the longest silence, and gives a
+ * late joiner half a minute to fetch a state. */
 static uint64_t ring_size(const simctl_net_def *def)
 {
     double seconds = 2 * def->timeout_ms / 1000.0 + 2;
+    if (seconds < JOIN_SECONDS) seconds = JOIN_SECONDS;
     uint64_t ring = 1;
     while (ring < MOST_RING && (double)ring / 2 < seconds * def->tick_rate + SIMCTL_NET_MAX_DELAY)
         ring *= 2;

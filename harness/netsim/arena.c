@@ -54,7 +54,7 @@ static bool open_tapes(struct arena *arena, uint32_t index, struct problem *prob
                           : output_open_scratch(&tape->output, problem)))
             return false;
     }
-    return true;
+    return output_open_scratch(&seat->odd_state, problem);
 }
 
 static bool open_seat(struct arena *arena, uint32_t index, struct problem *problem)
@@ -100,6 +100,7 @@ void arena_close(struct arena *arena)
         struct arena_seat *seat = &arena->seats[i];
         if (seat->log > 0) close(seat->log);
         parcel_queue_close(&seat->queue);
+        output_close(&seat->odd_state);
         for (uint32_t n = 0; n < seat->tape_count; n++) {
             output_close(&seat->tapes[n].output);
             shared_memory_free(seat->tapes[n].journal, writer_journal_size());
@@ -212,28 +213,37 @@ static bool finish_tape(struct tape *tape, const struct problem *verdict, bool d
            writer_rescue(&def, died ? ending : ENDING_COMPLETE, text, problem);
 }
 
-void arena_finish_tapes(struct arena *arena, bool keep, struct netsim_outcome *outcome)
+static void finish_seats_tapes(struct arena *arena, uint32_t index, bool keep,
+                               struct netsim_outcome *outcome)
 {
     struct result *result = &outcome->run.result;
-    for (uint32_t index = 0; index < places_of(arena->def); index++) {
-        struct arena_seat *seat = &arena->seats[index];
-        for (uint32_t n = 0; n < seat->tape_count && seat->tapes[n].match > 0; n++) {
-            struct tape *tape = &seat->tapes[n];
-            struct problem problem;
-            bool is_last = n + 1 == seat->tape_count || seat->tapes[n + 1].match == 0;
-            bool died = outcome->run.death.kind != DEATH_NONE && outcome->peers >> index & 1 &&
-                        is_last && !seat->is_predicting;
-            if (finish_tape(tape, &result->problem, died, &problem) &&
-                (!keep || output_commit(&tape->output, false, &problem))) {
-                if (keep) name_tape(index, n, outcome->files[outcome->file_count++]);
-                if (keep && index == outcome->suspect && result->has_tick &&
-                    (died || tape_has(tape, outcome->match, result->tick)))
-                    name_tape(index, n, outcome->culprit_file);
-            } else if (result->problem.verdict == VERDICT_PASS) {
-                result->problem = problem;
-            } else {
-                result_note(result, "a recording could not be kept: %s", problem.message);
-            }
+    struct arena_seat *seat = &arena->seats[index];
+    for (uint32_t n = 0; n < seat->tape_count && seat->tapes[n].match > 0; n++) {
+        struct tape *tape = &seat->tapes[n];
+        struct problem problem = {0};
+        bool is_last = n + 1 == seat->tape_count || seat->tapes[n + 1].match == 0;
+        bool died = outcome->run.death.kind != DEATH_NONE && outcome->peers >> index & 1 &&
+                    is_last && !seat->is_predicting && !tape->is_clients;
+        bool is_whole = tape->is_clients ? arena_write_client_tape(arena, seat, tape, &problem)
+                                         : finish_tape(tape, &result->problem, died, &problem);
+        if (is_whole && (!keep || output_commit(&tape->output, false, &problem))) {
+            if (keep) name_tape(index, n, outcome->files[outcome->file_count++]);
+            if (keep && index == outcome->suspect && result->has_tick && !seat->is_predicting &&
+                (died || tape_has(tape, outcome->match, result->tick)))
+                name_tape(index, n, outcome->culprit_file);
+        } else if (result->problem.verdict == VERDICT_PASS) {
+            result->problem = problem;
+        } else {
+            result_note(result, "a recording could not be kept: %s", problem.message);
         }
     }
+}
+
+void arena_finish_tapes(struct arena *arena, bool keep, struct netsim_outcome *outcome)
+{
+    /* A snapshot host's come first, since its clients' are made from them. */
+    uint32_t places = places_of(arena->def);
+    uint32_t host = is_alone(arena->def) ? 0 : (uint32_t)__builtin_ctz(netsim_founders(arena->def));
+    for (uint32_t i = 0; i < places; i++)
+        finish_seats_tapes(arena, (host + i) % places, keep, outcome);
 }

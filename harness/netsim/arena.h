@@ -39,6 +39,8 @@ struct tape {
     void *journal;
     uint32_t match; /* 0 while it is unused */
     uint64_t first_tick, last_tick;
+    bool is_clients; /* it is written after the match, from this part of the log */
+    uint64_t log_start, log_end;
 };
 
 static inline bool tape_has(const struct tape *tape, uint32_t match, uint64_t tick)
@@ -64,6 +66,7 @@ struct arena_seat {
     struct stay stays[MOST_STAYS];
     uint32_t tape_count;
     struct tape *tapes;
+    struct output odd_state; /* a recorded client's first that was not its host's */
 
     volatile uint32_t generation; /* counts its sessions */
     struct message_counts sent[PEERS], received[PEERS];
@@ -149,6 +152,10 @@ void arena_referee(struct arena *arena, uint64_t now_us);
 
 /* Ends every recording, as a run that ended like this; with `keep`, gives them their names. */
 void arena_finish_tapes(struct arena *arena, bool keep, struct netsim_outcome *outcome);
+
+/* Its host's must be finished. */
+bool arena_write_client_tape(const struct arena *arena, const struct arena_seat *seat,
+                             struct tape *tape, struct problem *problem);
 
 /* The works of children, whose context is a struct errand. */
 struct errand {

@@ -23,6 +23,16 @@ static uintptr_t module_around(const void *slot)
     return dladdr(address, &info) ? (uintptr_t)info.dli_fbase : 0;
 }
 
+bool cargo_is_possible(const struct instance *instance, const struct sim_ref *sim)
+{
+    if (sim->kind != SIM_CORE && sim->kind != SIM_INSTALLED_CORE)
+        return game_has_snapshots(instance->game);
+    struct buffer saved = {0};
+    bool has_save_states = game_save(instance->game, instance->state, &saved) && saved.size > 0;
+    buffer_free(&saved);
+    return has_save_states;
+}
+
 bool cargo_begin(struct cargo *cargo)
 {
     const struct game *game = cargo->instance->game;

@@ -12,6 +12,9 @@ struct cargo {
     uint32_t stray_pointer; /* the field that kept a state from travelling, or 0 */
 };
 
+/* Can the game save and load? A libretro core has the hooks even where it has no save states. */
+bool cargo_is_possible(const struct instance *instance, const struct sim_ref *sim);
+
 /* Call it when state 0 of a match is live. */
 bool cargo_begin(struct cargo *cargo);
 

@@ -42,8 +42,10 @@ bool machine_load(struct machine *machine, struct arena *arena, uint32_t place, 
     machine->instance.game = &machine->game;
     machine->cargo.instance = &machine->instance;
     machine->cargo.is_one_build = game->build_count == 1 && !is_alone(arena->def);
+    bool may_track = arena->def->net.protocol == SIMCTL_NET_SNAPSHOT || is_alone(arena->def);
     return (!copy || sim.kind != SIM_MODULE || copy_module(&sim, problem_of(machine))) &&
-           game_load(&machine->game, &sim, watch) && machine_find_tracked(machine);
+           game_load(&machine->game, &sim, watch) &&
+           (!may_track || tracker_open(&machine->tracker, &machine->instance, arena->def->track));
 }
 
 static void flush_log(struct machine *machine)
@@ -67,6 +69,7 @@ static void end_match(struct machine *machine)
     game_close(&machine->game);
     machine->recorder = NULL;
     machine->writer = NULL;
+    machine->tape = NULL;
     machine->feed = NULL;
     machine->instance.state = NULL;
     machine->imager = (struct imager){0};
@@ -82,7 +85,7 @@ void machine_free(struct machine *machine)
     cargo_free(&machine->cargo);
     buffer_free(&machine->inputs);
     buffer_free(&machine->log);
-    buffer_free(&machine->tracked);
+    tracker_close(&machine->tracker);
 }
 
 /* This match of this build, hashed as the first build hashes. */
@@ -184,16 +187,32 @@ void machine_tick(struct machine *machine, uint64_t tick, const simctl_input *in
         machine->shared->is_predicting = false;
 }
 
+static struct tape *unused_tape(const struct machine *machine)
+{
+    for (uint32_t n = 0; n < machine->shared->tape_count; n++)
+        if (machine->shared->tapes[n].match == 0) return &machine->shared->tapes[n];
+    result_note(&machine->game.watch->result,
+                "a peer joined more often than planned, and is not recorded again");
+    return NULL;
+}
+
+static void start_clients_tape(struct machine *machine, uint64_t tick)
+{
+    if (is_alone(machine->arena->def) && machine->arena->def->folder)
+        result_skip(&machine->game.watch->result, "this peer's recording",
+                    "a snapshot client is sent no inputs; give -o to the host");
+    if (is_alone(machine->arena->def) || !(machine->tape = unused_tape(machine))) return;
+    machine->tape->is_clients = true;
+    machine->tape->match = machine->match;
+    machine->tape->first_tick = tick;
+    machine->tape->log_start = machine->logged;
+}
+
 static bool start_recording(struct machine *machine, uint64_t tick)
 {
-    struct tape *tape = machine->shared->tapes;
-    struct tape *end = tape + machine->shared->tape_count;
+    struct tape *tape = unused_tape(machine);
     struct result *result = &machine->game.watch->result;
-    while (tape < end && tape->match > 0) tape++;
-    if (tape == end) {
-        result_note(result, "a peer joined more often than planned, and is not recorded again");
-        return true;
-    }
+    if (!tape) return true;
     struct writer_def writer = {output_sink(&tape->output), zlib_codec(), tape->journal};
     if (!(machine->writer = writer_open(&writer, &machine->header, &result->problem))) return false;
     machine->recorder =
@@ -210,17 +229,20 @@ static bool start_recording(struct machine *machine, uint64_t tick)
     return true;
 }
 
-static bool take_hash(struct machine *machine, uint64_t tick, bool records)
+static bool take_hash(struct machine *machine, uint64_t tick, bool is_client)
 {
     bool ok = true;
+    bool starts = machine->shared->tapes && !machine->has_confirmed;
     if (machine->recorder)
         ok = recorder_ticked(machine->recorder);
-    else if (records && !machine->has_confirmed)
+    else if (starts && is_client)
+        start_clients_tape(machine, tick);
+    else if (starts)
         ok = start_recording(machine, tick);
     if (!ok) return false;
+    if (machine->tape) machine->tape->last_tick = tick;
     if (machine->recorder) {
         machine->hash = machine->game.watch->result.hash;
-        machine->tape->last_tick = tick;
         return true;
     }
     ok = imager_take(&machine->imager, tick, NULL);
@@ -237,14 +259,14 @@ static void give_evidence(struct machine *machine)
     capture_free(&capture);
 }
 
-uint64_t machine_confirm(struct machine *machine, uint64_t tick, bool has_inputs)
+uint64_t machine_confirm(struct machine *machine, uint64_t tick, bool is_client)
 {
     const struct arena *arena = machine->arena;
     uint64_t last_tick = arena->def->scenario->ticks;
     if (tick > last_tick) tick = last_tick;
     if (machine_has_failed(machine) ||
         (machine->has_confirmed && machine->confirmed_tick == last_tick) ||
-        !take_hash(machine, tick, has_inputs && machine->shared->tapes))
+        !take_hash(machine, tick, is_client))
         return machine->hash;
     machine->has_confirmed = true;
     machine->confirmed_tick = tick;
@@ -257,9 +279,18 @@ uint64_t machine_confirm(struct machine *machine, uint64_t tick, bool has_inputs
     buffer_append_zeros(&machine->log, log_entry_size(&entry) - sizeof entry - entry.inputs_size);
     machine->inputs.size = 0;
     machine->logged += machine->log.size - before;
-    if (machine->log.size >= LOG_BUFFER_SIZE) flush_log(machine);
+    /* A client's recording is made from its log, which must outlive a crash. */
+    if (is_client && machine->tape) machine->tape->log_end = machine->logged;
+    if (machine->log.size >= LOG_BUFFER_SIZE || (is_client && machine->tape)) flush_log(machine);
     if (arena->suspect.is_set && arena->suspect.seat == machine->place &&
         arena->suspect.position == entry.position && !arena->has_evidence)
         give_evidence(machine);
     return machine->hash;
+}
+
+void machine_keep_odd_state(struct machine *machine)
+{
+    if (!machine->tape || !machine->tape->is_clients || machine_has_failed(machine)) return;
+    struct sink sink = output_sink(&machine->shared->odd_state);
+    sink.write(sink.context, machine->imager.image, machine->imager.size, problem_of(machine));
 }

@@ -8,6 +8,7 @@
 
 #include "netsim/arena.h"
 #include "netsim/cargo.h"
+#include "netsim/tracked.h"
 #include "recorder/imager.h"
 #include "recorder/recorder.h"
 
@@ -34,8 +35,8 @@ struct machine {
     uint64_t confirmed_tick, hash, ticks_run;
     struct buffer inputs; /* of the tick that was just confirmed, as the log has them */
     struct buffer log;
-    uint64_t logged;       /* bytes */
-    struct buffer tracked; /* of struct tracked */
+    uint64_t logged; /* bytes */
+    struct tracker tracker;
 };
 
 /* With `copy`, the module gets globals of its own. It must not move, and needs freeing on failure
@@ -57,12 +58,9 @@ bool machine_begin(struct machine *machine, uint32_t match, uint64_t seed, uint3
 size_t machine_input(struct machine *machine, uint64_t tick, void *input);
 void machine_tick(struct machine *machine, uint64_t tick, const simctl_input *inputs,
                   bool confirmed);
-/* Only a peer that `has_inputs` can be recorded. */
-uint64_t machine_confirm(struct machine *machine, uint64_t tick, bool has_inputs);
+uint64_t machine_confirm(struct machine *machine, uint64_t tick, bool is_client);
 
-/* The fields that a snapshot client's corrections are measured in. */
-uint32_t machine_tracked_count(const struct machine *machine);
-void machine_track(const struct machine *machine, double *values);
-bool machine_find_tracked(struct machine *machine);
+/* For a snapshot client's recording: the state that it has just confirmed is not its host's. */
+void machine_keep_odd_state(struct machine *machine);
 
 #endif

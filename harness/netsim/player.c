@@ -115,7 +115,7 @@ static void enter(struct player *player)
     net.tick_rate = def->game->header.tick_rate;
     net.players = def->players;
     net.seats = is_alone(def) ? 0 : 1u << player->place;
-    net.tracked_count = shared->felt.tracked = machine_tracked_count(&player->machine);
+    net.tracked_count = player->machine.tracker.value_count;
     if (def->adapt) def->adapt(player->place, &net);
     if (!(player->net = simctl_net_open(&net, &error))) {
         problem_set(&shared->problem, VERDICT_ERROR, "cannot start a peer: %s", error);

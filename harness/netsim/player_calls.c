@@ -63,7 +63,7 @@ static uint64_t confirm(void *context, uint64_t tick)
     bool is_client = player->status->protocol == SIMCTL_NET_SNAPSHOT && !player->is_host;
     if (!player->has_stay) begin_stay(player, is_client);
     if (!machine->has_confirmed) player_mark(player, MOMENT_STARTED);
-    uint64_t hash = machine_confirm(machine, tick, !is_client);
+    uint64_t hash = machine_confirm(machine, tick, is_client);
     shared->stays[shared->stay_count - 1].log_end = machine->logged;
     if (machine->logged > logged) shared->progress_us = player->now_us;
     shared->furthest =
@@ -93,7 +93,10 @@ static bool load(void *context, const void *data, size_t size, bool travels)
 
 static void track(void *context, double *values)
 {
-    machine_track(&((struct player *)context)->machine, values);
+    struct player *player = context;
+    if (machine_has_failed(&player->machine)) return;
+    tracker_read(&player->machine.tracker, values);
+    player->shared->felt.tracked = player->machine.tracker.most_found;
 }
 
 /* A match's setup is its seed, and for a peer elsewhere to check, its ticks and their number. */
@@ -143,13 +146,14 @@ static void take_event(void *context, const simctl_net_event *event)
     shared->desync_match = player->machine.match;
     shared->desync_tick = event->tick;
     player_mark(player, MOMENT_DESYNC);
+    machine_keep_odd_state(&player->machine);
     /* A peer elsewhere is left the time to find out too. */
     if (!is_alone(player->arena->def)) player->arena->is_over = true;
 }
 
 simctl_net_game player_calls(struct player *player)
 {
-    bool has_snapshots = game_has_snapshots(&player->machine.game);
+    bool has_snapshots = player->arena->def->game->has_snapshots;
     return (simctl_net_game){.context = player,
                              .input = make_input,
                              .tick = run_tick,

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "debuginfo/copies.h"
 #include "format/header_codec.h"
+#include "netsim/cargo.h"
 #include "netsim/netsim.h"
-#include "run/instance.h"
 
 enum { HEADER_ROOM = 64 << 20 };
 
@@ -34,7 +34,6 @@ static void probe_build(void *context, struct watch *watch)
         uint32_t players =
             scenario->players < def->max_players ? scenario->players : def->max_players;
         probe->max_players = def->max_players;
-        probe->has_snapshots = game_has_snapshots(&game);
         probe->copies_state = game.module.copies_state;
         probe->is_singleton = def->flags & SIMCTL_SINGLETON;
         if (game_open(&game, &(struct match_def){scenario->seed, players, -1, scenario->params,
@@ -42,6 +41,11 @@ static void probe_build(void *context, struct watch *watch)
             header_encode(&game.build, &header, problem) &&
             (header.size <= HEADER_ROOM || FAIL_MEMORY(problem)))
             memcpy(probe->header, header.data, probe->header_size = header.size);
+        struct instance instance = {&game, NULL};
+        const struct sim_ref *sim = &probe->game->builds[probe->build].sim;
+        if (problem->verdict == VERDICT_PASS && (instance.state = game_new_state(&game)))
+            probe->has_snapshots = cargo_is_possible(&instance, sim);
+        game_free_state(&game, instance.state);
         const char *identity = header_text(&game.build, TEXT_IDENTITY);
         probe->identity = hash_bytes(identity, strlen(identity));
     }
@@ -74,11 +78,9 @@ static bool take_probe(struct netsim_game *game, struct probe *probe, struct pro
     struct netsim_build *build = &game->builds[probe->build];
     const struct buffer bytes = {.data = probe->header, .size = probe->header_size};
     build->identity = probe->identity;
-    /* The built-in games keep nothing in globals. */
-    build->shares_process =
-        !probe->is_singleton &&
-        (build->sim.kind == SIM_BUILTIN ||
-         (build->sim.kind == SIM_MODULE && module_copies_are_apart(build->sim.name)));
+    /* Only a module can be loaded again, with globals of its own. */
+    build->shares_process = !probe->is_singleton && build->sim.kind == SIM_MODULE &&
+                            module_copies_are_apart(build->sim.name);
     if (probe->build == 0) {
         game->max_players = probe->max_players;
         game->has_snapshots = probe->has_snapshots;

@@ -1,83 +1,190 @@
-/* The fields of a flat state that a player sees move. */
+#include "netsim/tracked.h"
+
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "netsim/machine.h"
+#include "base/hash.h"
+#include "run/capture.h"
 
-enum { MOST_TRACKED = 1 << 16 };
+enum { MOST_FLAT = 1 << 16, MOST_DESCRIBED = 1 << 12, SLOTS = 4 * MOST_DESCRIBED };
 
-struct tracked {
+struct spot {
     uint32_t field, offset;
+    uint64_t key; /* of its path */
+};
+
+struct tracked_slot {
+    uint64_t key, read; /* the latter is the last that had it, or 0 */
 };
 
 struct search {
-    struct machine *machine;
-    const char *word; /* a coordinate's path must have it; NULL takes any number */
+    struct tracker *tracker;
+    const struct layout *layout;
+    size_t most;
 };
 
-/* An unsigned x is likelier to belong to a generator. */
-static bool is_coordinate(const struct field *field, const char *path, const char *word)
+static struct result *result_of(const struct tracker *tracker)
 {
-    size_t length = strlen(path);
-    return (field->kind == FIELD_FLOAT || field->is_signed) && strstr(path, word) && length > 0 &&
-           strchr("xyz", path[length - 1]) && (length == 1 || strchr("._", path[length - 2]));
+    return &tracker->instance->game->watch->result;
 }
 
-static bool add_scalar(void *context, const struct place *place)
+static bool add_number(void *context, const struct place *place)
 {
     const struct search *search = context;
-    struct machine *machine = search->machine;
-    const struct field *field = layout_field(&machine->game.build.state_layout, place->field);
-    struct tracked tracked = {place->field, place->offset};
-    if ((field->kind == FIELD_INT || field->kind == FIELD_FLOAT) &&
-        (!search->word || is_coordinate(field, place->path, search->word)))
-        buffer_append(&machine->tracked, &tracked, sizeof tracked);
-    return machine_tracked_count(machine) < MOST_TRACKED;
+    struct buffer *spots = &search->tracker->spots;
+    uint8_t kind = layout_field(search->layout, place->field)->kind;
+    struct spot spot = {place->field, place->offset, hash_bytes(place->path, strlen(place->path))};
+    if (kind != FIELD_INT && kind != FIELD_FLOAT) return true;
+    if (BUFFER_COUNT(*spots, struct spot) < search->most)
+        return buffer_append(spots, &spot, sizeof spot);
+    result_note(result_of(search->tracker),
+                "errors are measured in the first %zu fields only; --track can choose them",
+                search->most);
+    return false;
 }
 
-static bool add_place(void *context, const struct place *place)
+static bool add_numbers(void *context, const struct place *place)
 {
-    struct search *search = context;
-    return path_each_scalar(&search->machine->game.build.state_layout, place, add_scalar, search);
+    return path_each_scalar(((const struct search *)context)->layout, place, add_number, context);
 }
 
-bool machine_find_tracked(struct machine *machine)
+static bool is_coordinate_name(const char *name)
 {
-    const struct netsim_def *def = machine->arena->def;
-    const struct layout *layout = &machine->game.build.state_layout;
-    struct problem *problem = &machine->game.watch->result.problem;
+    const char *last = strrchr(name, '_') ? strrchr(name, '_') + 1 : name;
+    return (*last && strchr("xyz", *last) && !last[1]) || strcmp(last, "pos") == 0 ||
+           strcmp(last, "position") == 0;
+}
+
+/* A coordinate's path must have `word` in it. Returns false once there is no room for more. */
+static bool add_coordinates(struct search *search, const struct place *place, const char *word)
+{
+    const struct layout *layout = search->layout;
+    const struct field *field = layout_field(layout, place->field);
+    const struct field *item = field;
+    while (item->kind == FIELD_ARRAY) item++;
+    if (field_is_scalar(item)) {
+        /* An unsigned x is likelier to belong to a generator. */
+        bool is_coordinate = (item->kind == FIELD_FLOAT || item->is_signed) &&
+                             is_coordinate_name(layout_name(layout, field->name)) &&
+                             strstr(place->path, word);
+        return !is_coordinate || add_numbers(search, place);
+    }
+    if (field->kind == FIELD_ARRAY) {
+        for (uint32_t i = 0; i < field->count; i++) {
+            struct place element = place_element(layout, place, i);
+            if (!add_coordinates(search, &element, word)) return false;
+        }
+        return true;
+    }
+    FOR_EACH_MEMBER (member, layout, place->field) {
+        struct place inner = place_member(layout, place, member);
+        if (!add_coordinates(search, &inner, word)) return false;
+    }
+    return true;
+}
+
+/* A pattern that has named nothing so far is explained in `miss`. */
+static void find_spots(struct tracker *tracker, const struct layout *layout, size_t most)
+{
+    struct search search = {tracker, layout, most};
+    const char *list = tracker->patterns;
     char pattern[PATH_SIZE];
-    if (def->net.protocol != SIMCTL_NET_SNAPSHOT && !is_alone(def)) return true;
-    if (layout_count(layout) == 0)
-        return !def->track ||
-               FAIL(problem, VERDICT_USAGE, "--track needs a flat state with debug info");
-    if (!def->track) add_place(&(struct search){machine, "pos"}, &(struct place){0});
-    if (!def->track && machine->tracked.size == 0)
-        add_place(&(struct search){machine, ""}, &(struct place){0});
-    for (const char *list = def->track; list && path_list_next(&list, pattern);) {
-        if (path_select(layout, pattern, add_place, &(struct search){machine, NULL}) > 0) continue;
-        path_explain(layout, pattern, VERDICT_USAGE, problem);
-        return false;
+    tracker->spots.size = 0;
+    tracker->miss.verdict = VERDICT_PASS;
+    if (!list) add_coordinates(&search, &(struct place){0}, "pos");
+    if (!list && tracker->spots.size == 0) add_coordinates(&search, &(struct place){0}, "");
+    for (unsigned i = 0; list && path_list_next(&list, pattern); i++) {
+        uint64_t bit = (uint64_t)1 << i % 64;
+        if (path_select(layout, pattern, add_numbers, &search) > 0) tracker->matched |= bit;
+        if (!(tracker->matched & bit)) path_explain(layout, pattern, VERDICT_USAGE, &tracker->miss);
     }
-    return !machine->tracked.failed || FAIL_MEMORY(problem);
+    uint32_t found = (uint32_t)BUFFER_COUNT(tracker->spots, struct spot);
+    if (found > tracker->most_found) tracker->most_found = found;
 }
 
-uint32_t machine_tracked_count(const struct machine *machine)
+bool tracker_open(struct tracker *tracker, struct instance *instance, const char *patterns)
 {
-    return (uint32_t)BUFFER_COUNT(machine->tracked, struct tracked);
+    const struct header *build = &instance->game->build;
+    *tracker = (struct tracker){.instance = instance, .patterns = patterns};
+    struct problem *problem = &result_of(tracker)->problem;
+    if (build->form == FORM_DESCRIBED) {
+        tracker->value_count = SLOTS;
+        return (tracker->slots = calloc(SLOTS, sizeof *tracker->slots)) || FAIL_MEMORY(problem);
+    }
+    if (layout_count(&build->state_layout) == 0)
+        return !patterns ||
+               FAIL(problem, VERDICT_USAGE,
+                    "--track needs names: a flat state with debug info, or a `describe` hook");
+    find_spots(tracker, &build->state_layout, MOST_FLAT);
+    tracker->value_count = tracker->most_found;
+    if (tracker->miss.verdict == VERDICT_PASS)
+        return !tracker->spots.failed || FAIL_MEMORY(problem);
+    *problem = tracker->miss;
+    return false;
 }
 
-void machine_track(const struct machine *machine, double *values)
+static double read_spot(struct view view, const struct spot *spot)
 {
-    const struct layout *layout = &machine->game.build.state_layout;
-    const struct tracked *tracked = BUFFER_ITEMS(machine->tracked, struct tracked);
-    for (uint32_t i = 0; i < machine_tracked_count(machine); i++) {
-        const struct field *field = layout_field(layout, tracked[i].field);
-        const uint8_t *bytes = (const uint8_t *)machine->instance.state + tracked[i].offset;
-        if (field->kind == FIELD_FLOAT)
-            values[i] = float_load(layout, field, bytes);
-        else if (field->is_signed)
-            values[i] = (double)(int64_t)scalar_load(layout, field, bytes);
-        else
-            values[i] = (double)scalar_load(layout, field, bytes);
+    const struct field *field = layout_field(view.layout, spot->field);
+    const uint8_t *bytes = view.bytes + spot->offset;
+    if (field->kind == FIELD_FLOAT) return float_load(view.layout, field, bytes);
+    uint64_t bits = scalar_load(view.layout, field, bytes);
+    return field->is_signed ? (double)(int64_t)bits : (double)bits;
+}
+
+/* A slot changes hands only after a read in which it was empty. At most half are ever in use. */
+static uint32_t slot_for(struct tracker *tracker, uint64_t key)
+{
+    enum { REACH = 64 };
+    uint32_t found = SLOTS;
+    for (uint32_t step = 0; step < REACH; step++) {
+        uint32_t at = (uint32_t)((key + step) % SLOTS);
+        const struct tracked_slot *slot = &tracker->slots[at];
+        bool is_live = slot->read > 0 && slot->read + 1 >= tracker->reads;
+        if (is_live && slot->key == key) {
+            found = at;
+            break;
+        }
+        if (!is_live && found == SLOTS) found = at;
+        if (slot->read == 0) break;
     }
+    if (found < SLOTS) tracker->slots[found] = (struct tracked_slot){key, tracker->reads};
+    return found;
+}
+
+static void read_described(struct tracker *tracker, double *values)
+{
+    struct capture capture;
+    tracker->reads++;
+    for (uint32_t i = 0; i < SLOTS; i++) values[i] = NAN;
+    if (capture_take(&capture, tracker->instance, false)) {
+        find_spots(tracker, &capture.layout, MOST_DESCRIBED);
+        for (size_t i = 0; i < BUFFER_COUNT(tracker->spots, struct spot); i++) {
+            const struct spot *spot = BUFFER_ITEMS(tracker->spots, struct spot) + i;
+            uint32_t slot = slot_for(tracker, spot->key);
+            if (slot < SLOTS) values[slot] = read_spot(capture_view(&capture), spot);
+        }
+    }
+    capture_free(&capture);
+}
+
+void tracker_read(struct tracker *tracker, double *values)
+{
+    if (tracker->slots) {
+        read_described(tracker, values);
+        return;
+    }
+    const struct instance *instance = tracker->instance;
+    struct view view = {&instance->game->build.state_layout, instance->state};
+    for (uint32_t i = 0; i < tracker->value_count; i++)
+        values[i] = read_spot(view, BUFFER_ITEMS(tracker->spots, struct spot) + i);
+}
+
+void tracker_close(struct tracker *tracker)
+{
+    if (tracker->slots && tracker->miss.verdict != VERDICT_PASS)
+        result_skip(result_of(tracker), "a pattern of --track", tracker->miss.message);
+    buffer_free(&tracker->spots);
+    free(tracker->slots);
 }

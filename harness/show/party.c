@@ -133,6 +133,8 @@ static uint64_t confirm(void *context, uint64_t tick)
     struct party *party = context;
     if (!party->has_stopped && !party->sitting->recorder)
         party->has_stopped = !sitting_start_recording(party->sitting, tick);
+    /* It has no hash for the ticks after, and the others would take a stale one for a desync. */
+    if (party->has_stopped || tick >= party->sitting->def->last_tick) simctl_net_leave(party->net);
     return party->sitting->result->hash;
 }
 
@@ -261,7 +263,8 @@ static bool open_net(struct party *party)
 {
     const struct header *build = &party->game->build;
     struct problem *problem = &party->sitting->result->problem;
-    bool has_snapshots = game_has_snapshots(party->game);
+    bool has_snapshots =
+        cargo_is_possible(&party->sitting->deck.instance, &party->sitting->def->stage->sim);
     const simctl_net_transport transport = {party, send_datagram, receive_datagram, broadcast};
     const simctl_net_game game = {.context = party,
                                   .input = read_input,

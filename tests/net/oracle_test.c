@@ -82,15 +82,16 @@ Test(net_oracle, catches_a_guess_that_is_taken_for_confirmed)
     cr_assert(outcome->peers & 2);
 }
 
-static bool load_all_but_once(void *context, const void *data, size_t size, bool travels)
+static bool load_all_but_some(void *context, const void *data, size_t size, bool travels)
 {
     static int loads;
-    return ++loads == 50 || sound.load(context, data, size, travels);
+    /* One that only a prediction follows would do no harm. */
+    return ++loads / 10 == 5 || sound.load(context, data, size, travels);
 }
 
 static void forget_to_roll_back(void)
 {
-    broken.load = load_all_but_once;
+    broken.load = load_all_but_some;
 }
 
 Test(net_oracle, catches_a_rollback_that_restores_nothing)

@@ -101,7 +101,7 @@ static struct program join(struct program host, const char *game, const char *fl
 {
     const char *address = strstr(program_errors(host), "127.0.0.1:");
     cr_assert(address);
-    return program_start("play --join %.*s --sim %s %s " SMALL, (int)strcspn(address, "\n"),
+    return program_start("play --join=%.*s --sim %s %s " SMALL, (int)strcspn(address, "\n"),
                          address, game, flags);
 }
 
@@ -144,6 +144,18 @@ Test(viewer_window, peers_that_drift_apart_say_so)
     quit(host);
     struct outcome compared = simctl("compare host.simrec guest.simrec --sim %s", easel(""));
     assert_member(compared, "tick", "10");
+}
+
+/* The host is slow to hear, and so confirms several ticks at a time. */
+Test(viewer_window, a_host_that_stops_at_its_last_tick_is_no_desync)
+{
+    const char *game = easel("");
+    struct program host = program_start(
+        "play --host --listen 127.0.0.1:0 --ticks 90 --sim %s -o host.simrec " SMALL, game);
+    struct program guest = join(host, game, "--latency 150 --jitter 150 --loss 50 -o guest.simrec");
+    assert_member(program_finish(host), "ticks", "90");
+    await_ticks(guest, 30);
+    assert_verdict(quit(guest), "pass");
 }
 
 static void go(struct program view, const char *words, long tick)
