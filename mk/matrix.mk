@@ -13,12 +13,15 @@ GAME_FILES := $(wildcard $(GAMES:%=sim/%/*.[ch]))
 CARRIED := $(RUNNER_HARNESS) $(CARRIED_HEADERS) $(RUNNER_FILES) $(GAME_FILES)
 $(eval $(call stamp,$(BUILD)/carried/list,CARRIED))
 
+# $(call prefix_symbols,PREFIX) writes a header that renames what a rule's objects define.
+prefix_symbols = $(NM) -g --defined-only $(filter %.o,$^) >$@.symbols && \
+	awk 'NF == 3 && $$3 ~ /^[a-z][a-z0-9_]*$$/ && $$3 !~ /^simctl_/ \
+		{ print "\043define " $$3 " $1" $$3 }' $@.symbols | sort -u >$@
+
 # A runner is linked with a game, which may well have a path_find of its own. So each of the
 # harness's symbols gets a prefix there.
 $(BUILD)/carried/names.h: $(call objects,$(filter %.c,$(RUNNER_HARNESS))) $(BUILD)/carried/list
-	@$(NM) -g --defined-only $(filter %.o,$^) >$@.symbols
-	@awk 'NF == 3 && $$3 ~ /^[a-z][a-z0-9_]*$$/ && $$3 !~ /^simctl_/ \
-		{ print "#define " $$3 " simctl_private_" $$3 }' $@.symbols | sort -u >$@
+	@$(call prefix_symbols,simctl_private_)
 
 $(BUILD)/carried/xxhash.h: $(call objects,harness/base/hash.c)
 	@mkdir -p $(@D)

@@ -7,8 +7,8 @@
 #include "base/bytes.h"
 #include "base/limits.h"
 #include "runner/answer.h"
-#include "runner/table.h"
 #include "state/flat.h"
+#include "state/table.h"
 
 #if defined _WIN32
 #define SYSTEM "Windows"
@@ -187,7 +187,7 @@ bool simctl_host_open(struct host *host, const struct header *recorded,
     if (host->failed) return false;
     host->is_open = true;
     build->tick_rate = recorded->tick_rate;
-    host->state = simctl_allocate_state(def->state_size, &host->block);
+    host->state = state_allocate(def->state_size, &host->block);
     if (!host->state || !header_set_text(build, TEXT_IDENTITY, host->match.identity))
         return FAIL_MEMORY(problem);
     if (!agrees(host, recorded, TEXT_IDENTITY)) return false;

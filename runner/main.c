@@ -15,7 +15,7 @@
 #include "base/text.h"
 #include "runner/answer.h"
 #include "runner/piped.h"
-#include "runner/table.h"
+#include "state/table.h"
 
 static const char usage[] =
     "call it as: runner IN OUT [--content FILE] [--until TICK] [--own-layout] [--lean]";
@@ -95,10 +95,8 @@ static bool use_table(struct host *host)
 #else
     struct header *build = &host->build;
     struct problem *problem = &host->result->problem;
-    return simctl_table_layout(simctl_state_fields, build->state_size, &build->state_layout,
-                               problem) &&
-           simctl_table_layout(simctl_input_fields, build->input_size, &build->input_layout,
-                               problem);
+    return table_layout(simctl_state_fields, build->state_size, &build->state_layout, problem) &&
+           table_layout(simctl_input_fields, build->input_size, &build->input_layout, problem);
 #endif
 }
 

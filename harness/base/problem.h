@@ -4,7 +4,11 @@
 
 #include <stdbool.h>
 
-#ifdef __GNUC__
+#if defined __MINGW32__ && !defined __clang__
+/* There `printf` would mean Microsoft's old one, which MinGW replaces in C99. */
+#define PRINTF_LIKE(format_index) \
+    __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
+#elif defined __GNUC__
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #else
 #define PRINTF_LIKE(format_index)

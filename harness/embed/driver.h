@@ -34,7 +34,8 @@ struct driver {
     const simctl_input *(*begin_tick)(void *context, uint64_t tick);
     void (*end_tick)(void *context);
     /* The game has used the recorder wrongly, or a hook has called `fail`. Only `status` and
-     * `close` follow. */
+     * `close` follow. For a wrong def it comes in place of `open`, and from a hook it comes within
+     * the call that runs the hook. */
     void (*fail)(void *context, simctl_recorder_status status, const char *message);
     /* Something that the recorder has seen, and that changes no verdict. */
     void (*note)(void *context, const char *text);

@@ -231,7 +231,7 @@ static void decode_ragged(const uint8_t *columns, struct extent extent, struct c
     }
 }
 
-static bool malformed(struct problem *problem)
+static bool malformed_inputs(struct problem *problem)
 {
     return FAIL(problem, VERDICT_TRUNCATED, "a block's inputs are malformed");
 }
@@ -243,7 +243,7 @@ static bool load_seat(struct column_reader *reader, const struct order *order, u
     struct extent extent;
     if (!measure_runs(order, cursor, ticks, &extent) ||
         extent.bytes / LONGEST_REPEAT > cursor->left / 2)
-        return malformed(problem);
+        return malformed_inputs(problem);
     if (extent.bytes > MAX_BLOCK_BYTES - reader->rows.size)
         return FAIL(problem, VERDICT_UNUSABLE, "a block's inputs are past the limit of %u bytes",
                     MAX_BLOCK_BYTES);
@@ -251,7 +251,7 @@ static bool load_seat(struct column_reader *reader, const struct order *order, u
     uint8_t *rows = buffer_extend(&reader->rows, extent.bytes);
     if (!rows || !buffer_reserve(&reader->series, extent.bytes + LONGEST_REPEAT))
         return FAIL_MEMORY(problem);
-    if (!take_series(cursor, reader->series.data, extent.bytes)) return malformed(problem);
+    if (!take_series(cursor, reader->series.data, extent.bytes)) return malformed_inputs(problem);
     if (extent.bytes == (size_t)extent.widest * extent.rows)
         decode_even(reader->series.data, extent, rows);
     else
@@ -264,14 +264,14 @@ bool column_reader_load(struct column_reader *reader, const struct order *order,
 {
     struct cursor cursor = {reader->payload.data, reader->payload.size, false};
     *ticks = cursor_u32(&cursor);
-    if (*ticks == 0) return malformed(problem);
+    if (*ticks == 0) return malformed_inputs(problem);
     if (*ticks > BLOCK_TICKS)
         return FAIL(problem, VERDICT_UNUSABLE, "a block is past the limit of %d ticks",
                     BLOCK_TICKS);
     reader->rows.size = 0;
     for (uint32_t seat = 0; seat < reader->players; seat++)
         if (!load_seat(reader, order, seat, *ticks, &cursor, problem)) return false;
-    return cursor.left == 0 || malformed(problem);
+    return cursor.left == 0 || malformed_inputs(problem);
 }
 
 static void begin_run(struct column_reader *reader, uint32_t seat)

@@ -44,19 +44,20 @@ void layout_encode(const struct layout *layout, struct buffer *out)
         put_field(layout, layout_field(layout, i), out);
 }
 
-static bool malformed(struct problem *problem)
+static bool malformed_layout(struct problem *problem)
 {
     return FAIL(problem, VERDICT_UNUSABLE, "a layout is malformed");
 }
 
-static bool take_name(struct cursor *cursor, char name[MAX_NAME_SIZE + 1], struct problem *problem)
+static bool take_field_name(struct cursor *cursor, char name[MAX_NAME_SIZE + 1],
+                            struct problem *problem)
 {
     uint32_t size = cursor_u32(cursor);
     if (size > MAX_NAME_SIZE)
         return FAIL(problem, VERDICT_UNUSABLE, "a name in a layout is past the limit of %u bytes",
                     MAX_NAME_SIZE);
     const uint8_t *bytes = cursor_take(cursor, size);
-    if (!bytes || memchr(bytes, 0, size)) return malformed(problem);
+    if (!bytes || memchr(bytes, 0, size)) return malformed_layout(problem);
     memcpy(name, bytes, size);
     name[size] = '\0';
     return true;
@@ -70,7 +71,7 @@ static bool take_enumerators(struct cursor *cursor, struct layout *layout, struc
         return FAIL(problem, VERDICT_UNUSABLE, "a layout is past the limit of %u enumerators",
                     MAX_ENUMERATORS);
     for (uint32_t i = 0; i < count; i++) {
-        if (!take_name(cursor, name, problem)) return false;
+        if (!take_field_name(cursor, name, problem)) return false;
         if (!layout_add_enumerator(layout, name, (int64_t)cursor_u64(cursor)))
             return FAIL_MEMORY(problem);
     }
@@ -81,10 +82,10 @@ static bool take_field(struct cursor *cursor, struct layout *layout, struct prob
 {
     char name[MAX_NAME_SIZE + 1];
     struct field field = {0};
-    if (!take_name(cursor, name, problem)) return false;
+    if (!take_field_name(cursor, name, problem)) return false;
     field.kind = cursor_u8(cursor);
     uint8_t flags = cursor_u8(cursor);
-    if (flags & ~FLAGS_KNOWN) return malformed(problem);
+    if (flags & ~FLAGS_KNOWN) return malformed_layout(problem);
     field.is_signed = flags & FLAG_SIGNED;
     field.has_id = flags & FLAG_HAS_ID;
     field.is_text = flags & FLAG_TEXT;
@@ -111,7 +112,7 @@ static bool take_layout(struct cursor *cursor, struct layout *layout, struct pro
     layout->big_endian = big_endian;
     for (uint32_t i = 0; i < count; i++)
         if (!take_field(cursor, layout, problem)) return false;
-    if (cursor->overrun || big_endian > 1) return malformed(problem);
+    if (cursor->overrun || big_endian > 1) return malformed_layout(problem);
     return layout_validate(layout, problem);
 }
 

@@ -32,7 +32,7 @@ static bool size_fits(const char *what, size_t size, uint32_t limit, struct prob
                                  "%s is past the limit of %" PRIu32 " bytes", what, limit);
 }
 
-static bool take_content(struct order *order, const struct entry *entry, struct problem *problem)
+static bool admit_content(struct order *order, const struct entry *entry, struct problem *problem)
 {
     if (order->stage != STAGE_EMPTY) return MISPLACED(problem, "the content must come first, once");
     if (entry->size != order->content_size ||
@@ -42,7 +42,7 @@ static bool take_content(struct order *order, const struct entry *entry, struct 
     return true;
 }
 
-static bool take_start(struct order *order, const struct entry *entry, struct problem *problem)
+static bool admit_start(struct order *order, const struct entry *entry, struct problem *problem)
 {
     if (has_started(order)) return MISPLACED(problem, "there is a second start");
     order->stage = entry->tick > 0 ? STAGE_NEEDS_KEYFRAME : STAGE_BETWEEN_TICKS;
@@ -50,7 +50,7 @@ static bool take_start(struct order *order, const struct entry *entry, struct pr
     return true;
 }
 
-static bool take_tick(struct order *order, const struct entry *entry, struct problem *problem)
+static bool admit_tick(struct order *order, const struct entry *entry, struct problem *problem)
 {
     if (!has_started(order)) return MISPLACED(problem, "a tick comes before the start");
     if (order->stage == STAGE_NEEDS_KEYFRAME)
@@ -65,7 +65,7 @@ static bool take_tick(struct order *order, const struct entry *entry, struct pro
     return true;
 }
 
-static bool take_path(struct order *order, const struct entry *entry, struct problem *problem)
+static bool admit_path(struct order *order, const struct entry *entry, struct problem *problem)
 {
     if (!size_fits("a path's name", strlen(entry_text(entry)), MAX_NAME_SIZE, problem))
         return false;
@@ -83,7 +83,7 @@ static bool take_path(struct order *order, const struct entry *entry, struct pro
     return true;
 }
 
-static bool take_snapshot(struct order *order, const struct entry *entry, struct problem *problem)
+static bool admit_snapshot(struct order *order, const struct entry *entry, struct problem *problem)
 {
     const char *what = entry->kind == ENTRY_KEYFRAME ? "a keyframe" : "a state";
     if (!size_fits(what, entry->size, MAX_STATE_SIZE, problem)) return false;
@@ -94,7 +94,7 @@ static bool take_snapshot(struct order *order, const struct entry *entry, struct
     return true;
 }
 
-static bool take_unknown(const struct entry *entry, struct problem *problem)
+static bool admit_unknown(const struct entry *entry, struct problem *problem)
 {
     if (!chunk_may_be_skipped(entry->chunk_kind) ||
         chunk_kind_named(entry->chunk_kind) != CHUNK_UNKNOWN)
@@ -103,7 +103,7 @@ static bool take_unknown(const struct entry *entry, struct problem *problem)
     return size_fits("a chunk", entry->size, MAX_STATE_SIZE, problem);
 }
 
-static bool take_end(struct order *order, const struct entry *entry, struct problem *problem)
+static bool admit_end(struct order *order, const struct entry *entry, struct problem *problem)
 {
     if (!size_fits("the end's text", strlen(entry_text(entry)), MAX_TEXT_SIZE, problem))
         return false;
@@ -128,15 +128,15 @@ bool order_read(struct order *order, const struct entry *entry, struct problem *
         return FAIL(problem, VERDICT_UNUSABLE, "the recording is past the limit of %u ticks",
                     MAX_TICKS);
     switch (entry->kind) {
-    case ENTRY_CONTENT: return take_content(order, entry, problem);
-    case ENTRY_START: return take_start(order, entry, problem);
-    case ENTRY_TICK: return take_tick(order, entry, problem);
-    case ENTRY_PATH: return take_path(order, entry, problem);
+    case ENTRY_CONTENT: return admit_content(order, entry, problem);
+    case ENTRY_START: return admit_start(order, entry, problem);
+    case ENTRY_TICK: return admit_tick(order, entry, problem);
+    case ENTRY_PATH: return admit_path(order, entry, problem);
     case ENTRY_KEYFRAME:
-    case ENTRY_STATE: return take_snapshot(order, entry, problem);
+    case ENTRY_STATE: return admit_snapshot(order, entry, problem);
     case ENTRY_NOTE: return size_fits("a note", strlen(entry_text(entry)), MAX_TEXT_SIZE, problem);
-    case ENTRY_UNKNOWN: return take_unknown(entry, problem);
-    case ENTRY_END: return take_end(order, entry, problem);
+    case ENTRY_UNKNOWN: return admit_unknown(entry, problem);
+    case ENTRY_END: return admit_end(order, entry, problem);
     }
     return MISPLACED(problem, "an entry is of no known kind");
 }

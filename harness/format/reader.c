@@ -28,7 +28,7 @@ struct reader {
     struct problem failure;
 };
 
-static bool damaged(const struct reader *reader, struct problem *problem)
+static bool blame_chunk(const struct reader *reader, struct problem *problem)
 {
     chunk_blame(&reader->chunks, problem);
     return false;
@@ -51,7 +51,7 @@ static bool take_hashes(struct reader *reader, struct problem *problem)
     if (!chunk_unpack(&reader->chunks, &block->hashes, problem)) return false;
     block->first_tick = reader->chunks.chunk.tick;
     block->expected = reader->header.has_sums ? CHUNK_SUMS : CHUNK_INPUTS;
-    return block->hashes.size % 8 == 0 || damaged(reader, problem);
+    return block->hashes.size % 8 == 0 || blame_chunk(reader, problem);
 }
 
 static bool take_sums(struct reader *reader, struct problem *problem)
@@ -59,7 +59,7 @@ static bool take_sums(struct reader *reader, struct problem *problem)
     struct block *block = &reader->block;
     if (!chunk_unpack(&reader->chunks, &block->sums, problem)) return false;
     block->expected = CHUNK_INPUTS;
-    return block->sums.size == block->hashes.size / 8 * SUMS_SIZE || damaged(reader, problem);
+    return block->sums.size == block->hashes.size / 8 * SUMS_SIZE || blame_chunk(reader, problem);
 }
 
 static bool take_inputs(struct reader *reader, struct problem *problem)
@@ -68,9 +68,9 @@ static bool take_inputs(struct reader *reader, struct problem *problem)
     uint32_t ticks = 0;
     if (!chunk_unpack(&reader->chunks, &reader->columns.payload, problem)) return false;
     if (!column_reader_load(&reader->columns, &reader->order, &ticks, problem))
-        return problem->verdict == VERDICT_TRUNCATED && damaged(reader, problem);
+        return problem->verdict == VERDICT_TRUNCATED && blame_chunk(reader, problem);
     size_t hashed = block->hashes.size / 8;
-    if (ticks != hashed && ticks != hashed + 1) return damaged(reader, problem);
+    if (ticks != hashed && ticks != hashed + 1) return blame_chunk(reader, problem);
     block->ticks = ticks;
     block->next = 0;
     block->expected = CHUNK_HASHES;
@@ -80,9 +80,9 @@ static bool take_inputs(struct reader *reader, struct problem *problem)
 static bool take_block_chunk(struct reader *reader, struct problem *problem)
 {
     const struct chunk *chunk = &reader->chunks.chunk;
-    if (chunk->kind != reader->block.expected) return damaged(reader, problem);
+    if (chunk->kind != reader->block.expected) return blame_chunk(reader, problem);
     if (chunk->kind == CHUNK_HASHES) return take_hashes(reader, problem);
-    if (chunk->tick != reader->block.first_tick) return damaged(reader, problem);
+    if (chunk->tick != reader->block.first_tick) return blame_chunk(reader, problem);
     return chunk->kind == CHUNK_SUMS ? take_sums(reader, problem) : take_inputs(reader, problem);
 }
 
@@ -103,33 +103,33 @@ static bool next_tick(struct reader *reader, struct problem *problem)
 }
 
 /* Makes a string of part of the payload, in place, over the byte after it. */
-static bool take_text(struct reader *reader, size_t offset, size_t size, struct problem *problem)
+static bool decode_text(struct reader *reader, size_t offset, size_t size, struct problem *problem)
 {
     if (!buffer_reserve(&reader->payload, 1)) return FAIL_MEMORY(problem);
     char *text = (char *)reader->payload.data + offset;
     text[size] = '\0';
     reader->entry.text = text;
-    return strlen(text) == size || damaged(reader, problem);
+    return strlen(text) == size || blame_chunk(reader, problem);
 }
 
-static bool take_start(struct reader *reader, struct problem *problem)
+static bool decode_start(struct reader *reader, struct problem *problem)
 {
     const struct buffer *payload = &reader->payload;
     bool has_sums = reader->header.has_sums;
-    if (payload->size != 8u + (has_sums ? SUMS_SIZE : 0)) return damaged(reader, problem);
+    if (payload->size != 8u + (has_sums ? SUMS_SIZE : 0)) return blame_chunk(reader, problem);
     reader->entry.hashed = true;
     reader->entry.hash = load_u64(payload->data);
     reader->entry.sums = has_sums ? payload->data + 8 : NULL;
     return true;
 }
 
-static bool take_path(struct reader *reader, struct problem *problem)
+static bool decode_path(struct reader *reader, struct problem *problem)
 {
     struct cursor cursor = {reader->payload.data, reader->payload.size, false};
     reader->entry.parent = cursor_u32(&cursor);
     reader->entry.type = cursor_u32(&cursor);
-    if (cursor.overrun) return damaged(reader, problem);
-    return take_text(reader, reader->payload.size - cursor.left, cursor.left, problem);
+    if (cursor.overrun) return blame_chunk(reader, problem);
+    return decode_text(reader, reader->payload.size - cursor.left, cursor.left, problem);
 }
 
 static bool index_is_sound(struct cursor *cursor, const struct chunk *end)
@@ -148,7 +148,7 @@ static bool index_is_sound(struct cursor *cursor, const struct chunk *end)
     return last_tick <= end->tick && last_offset < end->start.offset;
 }
 
-static bool take_end(struct reader *reader, struct problem *problem)
+static bool decode_end(struct reader *reader, struct problem *problem)
 {
     const struct chunk *chunk = &reader->chunks.chunk;
     struct cursor cursor = {reader->payload.data, reader->payload.size, false};
@@ -163,13 +163,13 @@ static bool take_end(struct reader *reader, struct problem *problem)
     if (!has_index || !magic || memcmp(magic, END_MAGIC, END_MAGIC_SIZE) != 0 || cursor.left > 0 ||
         chunk->deflated || offset != chunk->start.offset ||
         running_hash != chunk->start.running_hash)
-        return damaged(reader, problem);
+        return blame_chunk(reader, problem);
     reader->entry.ending = ending < ENDING_COUNT ? (enum ending)ending : ENDING_COUNT;
-    return take_text(reader, text_offset, text_size, problem) &&
+    return decode_text(reader, text_offset, text_size, problem) &&
            chunk_read_nothing(&reader->chunks, problem);
 }
 
-static bool take_entry(struct reader *reader, struct problem *problem)
+static bool decode_entry(struct reader *reader, struct problem *problem)
 {
     static const enum entry_kind entry_kinds[] = {
         [CHUNK_CONTENT] = ENTRY_CONTENT, [CHUNK_START] = ENTRY_START,
@@ -181,7 +181,7 @@ static bool take_entry(struct reader *reader, struct problem *problem)
     struct entry *entry = &reader->entry;
     bool may_split_block = chunk->kind == CHUNK_NOTE || chunk->kind == CHUNK_UNKNOWN;
     if (chunk->kind == CHUNK_HEADER || (reader->block.expected != CHUNK_HASHES && !may_split_block))
-        return damaged(reader, problem);
+        return blame_chunk(reader, problem);
     entry->kind = entry_kinds[chunk->kind];
     entry->tick = chunk->tick;
     if (chunk->kind == CHUNK_KEYFRAME || chunk->kind == CHUNK_STATE) {
@@ -190,10 +190,10 @@ static bool take_entry(struct reader *reader, struct problem *problem)
     }
     if (!chunk_unpack(&reader->chunks, &reader->payload, problem)) return false;
     switch (chunk->kind) {
-    case CHUNK_START: return take_start(reader, problem);
-    case CHUNK_PATH: return take_path(reader, problem);
-    case CHUNK_NOTE: return take_text(reader, 0, reader->payload.size, problem);
-    case CHUNK_END: return take_end(reader, problem);
+    case CHUNK_START: return decode_start(reader, problem);
+    case CHUNK_PATH: return decode_path(reader, problem);
+    case CHUNK_NOTE: return decode_text(reader, 0, reader->payload.size, problem);
+    case CHUNK_END: return decode_end(reader, problem);
     default:
         if (chunk->kind == CHUNK_UNKNOWN) memcpy(entry->chunk_kind, chunk->name, CHUNK_NAME_SIZE);
         entry->data = reader->payload.data;
@@ -222,7 +222,7 @@ static bool next_from_file(struct reader *reader, struct problem *problem)
         if (!read_chunk(reader, problem)) return false;
         enum chunk_kind kind = reader->chunks.chunk.kind;
         if (kind != CHUNK_HASHES && kind != CHUNK_SUMS && kind != CHUNK_INPUTS)
-            return take_entry(reader, problem) && accept_entry(reader, problem);
+            return decode_entry(reader, problem) && accept_entry(reader, problem);
         if (!take_block_chunk(reader, problem)) return false;
     }
     return next_tick(reader, problem);
@@ -276,7 +276,7 @@ static bool read_header(struct reader *reader, struct problem *problem)
 {
     if (!chunk_read_signature(&reader->chunks, problem) || !read_chunk(reader, problem))
         return false;
-    if (reader->chunks.chunk.kind != CHUNK_HEADER) return damaged(reader, problem);
+    if (reader->chunks.chunk.kind != CHUNK_HEADER) return blame_chunk(reader, problem);
     if (!chunk_unpack(&reader->chunks, &reader->payload, problem) ||
         !header_decode(&reader->payload, &reader->header, problem))
         return false;

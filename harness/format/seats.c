@@ -3,17 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 64 };
+enum { SEAT_ALIGNMENT = 64 };
 
 bool seats_init(struct seats *seats, const struct header *header)
 {
-    seats->slot_size = (size_t)(header->input_size / ALIGNMENT + 1) * ALIGNMENT;
+    seats->slot_size = (size_t)(header->input_size / SEAT_ALIGNMENT + 1) * SEAT_ALIGNMENT;
     seats->absent_size = header->variable_input ? 0 : header->input_size;
     seats->inputs = calloc(header->players, sizeof *seats->inputs);
-    seats->allocation = calloc(header->players * seats->slot_size + ALIGNMENT, 1);
+    seats->allocation = calloc(header->players * seats->slot_size + SEAT_ALIGNMENT, 1);
     if (!seats->inputs || !seats->allocation) return false;
-    seats->slots =
-        (uint8_t *)seats->allocation + ALIGNMENT - (uintptr_t)seats->allocation % ALIGNMENT;
+    seats->slots = (uint8_t *)seats->allocation + SEAT_ALIGNMENT -
+                   (uintptr_t)seats->allocation % SEAT_ALIGNMENT;
     for (uint32_t seat = 0; seat < header->players; seat++)
         seats->inputs[seat] = (simctl_input){
             .data = seats_slot(seats, seat), .size = seats->absent_size, .absent = true};

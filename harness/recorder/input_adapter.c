@@ -10,8 +10,8 @@ static size_t slot_size(const struct input_adapter *adapter)
     return (adapter->build->input_size / ALIGNMENT + 1) * (size_t)ALIGNMENT;
 }
 
-static bool open_converter(struct input_adapter *adapter, const struct header *recorded, bool exact,
-                           struct result *result)
+static bool open_input_converter(struct input_adapter *adapter, const struct header *recorded,
+                                 bool exact, struct result *result)
 {
     struct converter *converter = &adapter->converter;
     char name[PATH_SIZE];
@@ -52,7 +52,7 @@ bool input_adapter_open(struct input_adapter *adapter, const struct header *reco
     if (build->variable_input) return true;
     if (layout_count(&recorded->input_layout) > 0 && layout_count(&build->input_layout) > 0)
         return layout_equal(&recorded->input_layout, &build->input_layout) ||
-               open_converter(adapter, recorded, exact, result);
+               open_input_converter(adapter, recorded, exact, result);
     return recorded->input_size == build->input_size ||
            FAIL(&result->problem, VERDICT_UNUSABLE,
                 "this build's input has %" PRIu32 " bytes and the recording's %" PRIu32

@@ -40,8 +40,8 @@ static struct value value_at(const struct comparison *comparison, int side,
 }
 
 /* Either place may be NULL, for a side that lacks the field. */
-static void report(const struct comparison *comparison, const struct place *a,
-                   const struct place *b)
+static void report_difference(const struct comparison *comparison, const struct place *a,
+                              const struct place *b)
 {
     struct difference difference = {.values = {value_missing(), value_missing()}};
     if (comparison->shared_only && !(a && b)) return;
@@ -100,7 +100,8 @@ static void compare_elements(const struct comparison *comparison, const struct p
         if (i < x->count && i < y->count)
             compare(comparison, &from_a, &from_b);
         else
-            report(comparison, i < x->count ? &from_a : NULL, i < y->count ? &from_b : NULL);
+            report_difference(comparison, i < x->count ? &from_a : NULL,
+                              i < y->count ? &from_b : NULL);
     }
 }
 
@@ -134,7 +135,7 @@ static void compare_members(const struct comparison *comparison, const struct pl
     const struct layout *layouts[2] = {comparison->views[0].layout, comparison->views[1].layout};
     struct buffer taken = {0};
     if (!buffer_append_zeros(&taken, field_at(comparison, 1, b)->end - b->field)) {
-        report(comparison, a, b);
+        report_difference(comparison, a, b);
         return;
     }
     uint32_t start = b->field + 1;
@@ -142,7 +143,7 @@ static void compare_members(const struct comparison *comparison, const struct pl
         struct place from_a = place_member(layouts[0], a, member);
         uint32_t partner = find_partner(comparison, member, b->field, start, taken.data);
         if (partner == 0) {
-            report(comparison, &from_a, NULL);
+            report_difference(comparison, &from_a, NULL);
             continue;
         }
         struct place from_b = place_member(layouts[1], b, partner);
@@ -153,7 +154,7 @@ static void compare_members(const struct comparison *comparison, const struct pl
     FOR_EACH_MEMBER (member, layouts[1], b->field) {
         if (taken.data[member - b->field]) continue;
         struct place from_b = place_member(layouts[1], b, member);
-        report(comparison, NULL, &from_b);
+        report_difference(comparison, NULL, &from_b);
     }
     buffer_free(&taken);
 }
@@ -166,15 +167,15 @@ static void compare(const struct comparison *comparison, const struct place *a,
     if (x->is_text && y->is_text) {
         if (x->size != y->size ||
             memcmp(bytes_at(comparison, 0, a), bytes_at(comparison, 1, b), x->size) != 0)
-            report(comparison, a, b);
+            report_difference(comparison, a, b);
     } else if (field_is_scalar(x) && field_is_scalar(y)) {
-        if (!same_scalar(comparison, a, b)) report(comparison, a, b);
+        if (!same_scalar(comparison, a, b)) report_difference(comparison, a, b);
     } else if (x->kind == FIELD_ARRAY && y->kind == FIELD_ARRAY) {
         compare_elements(comparison, a, b);
     } else if (x->kind >= FIELD_STRUCT && y->kind >= FIELD_STRUCT) {
         compare_members(comparison, a, b);
     } else {
-        report(comparison, a, b);
+        report_difference(comparison, a, b);
     }
 }
 

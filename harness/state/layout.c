@@ -117,8 +117,8 @@ bool layout_validate(const struct layout *layout, struct problem *problem)
     return true;
 }
 
-static bool same_name(const struct layout *a, uint32_t a_name, const struct layout *b,
-                      uint32_t b_name)
+static bool names_match(const struct layout *a, uint32_t a_name, const struct layout *b,
+                        uint32_t b_name)
 {
     return strcmp(layout_name(a, a_name), layout_name(b, b_name)) == 0;
 }
@@ -130,12 +130,12 @@ static bool same_field(const struct layout *a, const struct layout *b, uint32_t 
     if (x->end != y->end || x->kind != y->kind || x->is_signed != y->is_signed ||
         x->bit_offset != y->bit_offset || x->bit_size != y->bit_size || x->offset != y->offset ||
         x->size != y->size || x->count != y->count || x->has_id != y->has_id || x->id != y->id ||
-        x->enumerator_count != y->enumerator_count || !same_name(a, x->name, b, y->name))
+        x->enumerator_count != y->enumerator_count || !names_match(a, x->name, b, y->name))
         return false;
     const struct enumerator *xs = layout_enumerators(a, x);
     const struct enumerator *ys = layout_enumerators(b, y);
     for (uint32_t i = 0; i < x->enumerator_count; i++)
-        if (xs[i].value != ys[i].value || !same_name(a, xs[i].name, b, ys[i].name)) return false;
+        if (xs[i].value != ys[i].value || !names_match(a, xs[i].name, b, ys[i].name)) return false;
     return true;
 }
 

@@ -1,4 +1,4 @@
-#include "runner/table.h"
+#include "state/table.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -24,7 +24,7 @@ struct builder {
     uint64_t next_bit, first_bit;
 };
 
-void *simctl_allocate_state(size_t size, void **block)
+void *state_allocate(size_t size, void **block)
 {
     uint8_t *bytes = *block = calloc(size + STATE_ALIGNMENT, 1);
     return bytes ? bytes + (STATE_ALIGNMENT - (uintptr_t)bytes % STATE_ALIGNMENT) : NULL;
@@ -152,13 +152,12 @@ static void count_from_parents(const struct layout *layout, uint32_t index)
     }
 }
 
-bool simctl_table_layout(table_fields *fields, size_t size, struct layout *layout,
-                         struct problem *problem)
+bool table_layout(table_fields *fields, size_t size, struct layout *layout, struct problem *problem)
 {
     void *block = NULL;
     struct builder builder = {.table = {add_field, end_field, add_enumerator, probe_field, 0},
                               .layout = layout,
-                              .scratch = simctl_allocate_state(size, &block)};
+                              .scratch = state_allocate(size, &block)};
     if (!block) return FAIL_MEMORY(problem);
     layout->big_endian = host_is_big_endian();
     add_field(&builder.table, "", SIMCTL_FIELD_STRUCT, builder.scratch, size, 0);

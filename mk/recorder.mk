@@ -1,0 +1,31 @@
+# What a game with its own loop embeds: one generated C file, and the library made of it.
+# Since its sources become one file, no two of them may have a static of the same name.
+
+EMBED_FILES := $(wildcard harness/embed/*.[ch])
+# The platform comes last, so that the macros of windows.h reach nothing else.
+RECORDER_SOURCES := $(filter-out %/platform.c,$(filter %.c,$(RUNNER_HARNESS) $(EMBED_FILES))) \
+	$(filter %/platform.c,$(EMBED_FILES))
+$(eval $(call stamp,$(BUILD)/recorder/list,RECORDER_SOURCES))
+
+all: $(BUILD)/lib/simctl_recorder.c $(BUILD)/lib/libsimctl-recorder.a
+
+$(BUILD)/recorder/names.h: $(call objects,$(RECORDER_SOURCES)) $(BUILD)/recorder/list
+	@$(call prefix_symbols,simctl_embedded_)
+
+$(BUILD)/lib/simctl_recorder.c: tools/join_sources.awk harness/embed/preamble.h \
+		$(BUILD)/recorder/names.h $(BUILD)/carried/xxhash.h $(RUNNER_HARNESS) $(EMBED_FILES)
+	@mkdir -p $(@D)
+	@{ cat harness/embed/preamble.h && echo '#ifndef SIMCTL_LINKED_DRIVER' && \
+		awk -v xxhash=$(BUILD)/carried/xxhash.h -f $< $(BUILD)/recorder/names.h $(RECORDER_SOURCES) && \
+		echo '#endif'; } >$@
+
+# It is linked into other people's programs, so it takes none of the flags of simctl's own build.
+RECORDER_CFLAGS ?= -O2 -g
+$(BUILD)/recorder/simctl_recorder.o: $(BUILD)/lib/simctl_recorder.c $(CARRIED_HEADERS) $(BUILD)/settings
+	@echo "  CC    $<"
+	@$(CC) -std=c99 -pedantic -fPIC -fno-semantic-interposition -ffunction-sections \
+		-DSIMCTL_PREBUILT -Iharness/include $(CPPFLAGS) $(RECORDER_CFLAGS) -Wall -Wextra $(WERROR) -c $< -o $@
+
+$(BUILD)/lib/libsimctl-recorder.a: $(BUILD)/recorder/simctl_recorder.o
+	@rm -f $@
+	@$(AR) qcs $@ $<
