@@ -17,6 +17,8 @@ include $(filter-out mk/flags.mk mk/program.mk,$(sort $(wildcard mk/*.mk)))
 
 help:
 	@echo 'make           build $(BUILD)/simctl; installs nothing'
+	@echo 'make install   into PREFIX (/usr/local), under DESTDIR if that is set; also uninstall'
+	@echo 'make deb       build a Debian package in $(BUILD)'
 	@echo 'make demo      install what is missing, build, record a match and replay it'
 	@echo "make test      install what is missing, build and run the tests; FILTER='suite/*' picks some"
 	@echo 'make test-all  the same, and then the tests that need cross compilers and emulators'

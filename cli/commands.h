@@ -25,5 +25,9 @@ extern const struct command play_command;
 extern const struct command layout_command;
 extern const struct command doctor_command;
 extern const struct command new_command;
+extern const struct command generate_command;
+
+/* In the order of the help, and ending with NULL. */
+extern const struct command *const all_commands[];
 
 #endif

@@ -1,6 +1,9 @@
+#include "cli/doctor.h"
+
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/json_out.h"
+#include "cli/options.h"
 #include "libretro/installed.h"
 #include "matrix/job.h"
 #include "matrix/target.h"
@@ -87,9 +90,8 @@ static void examine_cores(struct report *report)
     words_free(&cores);
 }
 
-static void doctor(const struct arguments *arguments, struct report *report)
+static void doctor_machine(struct report *report)
 {
-    (void)arguments;
     struct words install = {0};
     cJSON *targets = cJSON_AddArrayToObject(report->members, "targets");
     size_t count = 0;
@@ -106,13 +108,31 @@ static void doctor(const struct arguments *arguments, struct report *report)
     words_free(&install);
 }
 
+static void doctor(const struct arguments *arguments, struct report *report)
+{
+    const struct argument *given = BUFFER_ITEMS(arguments->list, struct argument);
+    bool is_about_a_game = false;
+    for (size_t i = 0; i < BUFFER_COUNT(arguments->list, struct argument); i++)
+        if (given[i].value[0] || !given[i].flag) is_about_a_game = true;
+    if (is_about_a_game)
+        doctor_game(arguments, report);
+    else
+        doctor_machine(report);
+}
+
 const struct command doctor_command = {
     .name = "doctor",
-    .summary = "show what this machine can do, and what to install for the rest",
-    .usage = "[FLAGS]",
+    .summary = "show what simctl understands of a game, or what this machine can do",
+    .usage = "--sim S [FLAGS]\nSCENARIO [FLAGS]\n[--json]",
     .details =
-        "Lists the targets of `compare --matrix` with the Debian packages that they lack, the\n"
-        "tools that other commands use, and the installed libretro cores. It changes nothing.",
-    .examples = "simctl doctor",
+        "Given a game, it plays a short match (600 ticks by default), and lists the fields that\n"
+        "are hashed or ignored, the pointers, what each missing hook would unlock, and the\n"
+        "compiler flags that the build lacks.\n"
+        "Given none, it lists the targets of `compare --matrix` with the Debian packages that "
+        "they\n"
+        "lack, the tools that other commands use, and the installed libretro cores.",
+    .examples = "simctl doctor --sim build/game.so\nsimctl doctor",
+    .most_operands = 1,
+    .flags = {game_flags, match_flags},
     .run = doctor,
 };

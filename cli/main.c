@@ -12,17 +12,29 @@
 #include "cli/json_out.h"
 #include "run/sanitizer.h"
 
-static const struct command *const commands[] = {&record_command,  &replay_command,
-                                                 &info_command,    &dump_command,
-                                                 &convert_command, &check_command,
-                                                 &compare_command, &bisect_command,
-                                                 &shrink_command,  &fuzz_command,
-                                                 &profile_command, &netsim_command,
-                                                 &proxy_command,   &view_command,
-                                                 &play_command,    &verify_command,
-                                                 &merge_command,   &report_command,
-                                                 &layout_command,  &doctor_command,
-                                                 &new_command,     NULL};
+const struct command *const all_commands[] = {&record_command,
+                                              &replay_command,
+                                              &info_command,
+                                              &dump_command,
+                                              &convert_command,
+                                              &check_command,
+                                              &compare_command,
+                                              &bisect_command,
+                                              &shrink_command,
+                                              &fuzz_command,
+                                              &profile_command,
+                                              &netsim_command,
+                                              &proxy_command,
+                                              &view_command,
+                                              &play_command,
+                                              &verify_command,
+                                              &merge_command,
+                                              &report_command,
+                                              &layout_command,
+                                              &doctor_command,
+                                              &new_command,
+                                              &generate_command,
+                                              NULL};
 
 /* Looks ahead, so that even a call that cannot be parsed is answered in the form that it asks for.
  */
@@ -36,9 +48,9 @@ static bool has_word(char **words, const char *wanted)
 static const struct command *find_command(const char *name, struct problem *problem)
 {
     struct suggestion suggestion = {.word = name};
-    for (size_t i = 0; commands[i]; i++) {
-        if (strcmp(commands[i]->name, name) == 0) return commands[i];
-        suggestion_offer(&suggestion, commands[i]->name);
+    for (size_t i = 0; all_commands[i]; i++) {
+        if (strcmp(all_commands[i]->name, name) == 0) return all_commands[i];
+        suggestion_offer(&suggestion, all_commands[i]->name);
     }
     problem_set(problem, VERDICT_USAGE, "there is no command \"%s\"", name);
     if (suggestion.best)
@@ -56,7 +68,7 @@ static void give_help(const struct command *command, struct report *report)
     if (command)
         help_for_command(out, command);
     else
-        help_for_program(out, commands);
+        help_for_program(out, all_commands);
     if (out != stdout && fclose(out) == 0) json_put_text(report->members, "help", text);
     free(text);
 }
@@ -83,7 +95,7 @@ static void dispatch(char **words, struct report *report)
     } else if (wants_help && (!*words || **words == '-')) {
         give_help(NULL, report);
     } else if (!*words) {
-        if (!report->json) help_for_program(stderr, commands);
+        if (!report->json) help_for_program(stderr, all_commands);
         problem_set(problem, VERDICT_USAGE, "no command was given");
     } else if ((command = find_command(*words, problem)) != NULL) {
         if (wants_help)

@@ -16,7 +16,7 @@ lint-format:
 	@clang-format --dry-run --Werror $(LINTED)
 
 lint-scripts:
-	@shellcheck .ci/run $(shell find ci tools tests -name '*.sh')
+	@shellcheck .ci/run $(shell find ci packaging tools tests -name '*.sh')
 	@ci/layers.sh
 	@ci/actionlint.sh $(BUILD)/actionlint ci/templates/github.yml
 

@@ -42,11 +42,13 @@ void death_verdict(struct watch *watch, enum verdict verdict, const char *messag
 
 bool frame_is_games(const struct frame *frame, const char *module)
 {
-    static const char *const system_folders[] = {"/usr/include/", "/usr/local/include/", "/usr/lib",
-                                                 "/usr/bin/"};
+    /* Rust's standard library is linked into the game, as C++'s templates are. */
+    static const char *const system_folders[] = {
+        "/usr/include/", "/usr/local/include/", "/usr/lib",       "/usr/bin/",
+        "/rustc/",       "/rust/deps/",         "/usr/src/rustc-"};
     for (size_t i = 0; i < sizeof system_folders / sizeof *system_folders; i++)
         if (strncmp(frame->file, system_folders[i], strlen(system_folders[i])) == 0) return false;
-    if (strstr(frame->file, "/include/c++/")) return false;
+    if (strstr(frame->file, "/include/c++/") || strstr(frame->file, "/rustlib/src/")) return false;
     /* A game may be made of several libraries. */
     return strcmp(frame->module, module) == 0 || (!frame->in_library && frame->line > 0);
 }

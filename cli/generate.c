@@ -1,0 +1,65 @@
+#include "cli/generate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/json_out.h"
+
+const struct flag *command_flag(const struct command *command, size_t n)
+{
+    for (size_t list = 0; list <= FLAG_LISTS; list++) {
+        const struct flag *flag = list < FLAG_LISTS ? command->flags[list] : universal_flags;
+        for (; flag && flag->name; flag++)
+            if (n-- == 0) return flag;
+    }
+    return NULL;
+}
+
+const char *flag_short_name(const struct flag *flag)
+{
+    return strcmp(flag->name, "--output") == 0 ? "-o" : NULL;
+}
+
+static void generate(const struct arguments *arguments, struct report *report)
+{
+    static const struct {
+        const char *name;
+        void (*write)(FILE *out, const struct command *const *commands);
+    } kinds[] = {{"bash", generate_bash},
+                 {"zsh", generate_zsh},
+                 {"fish", generate_fish},
+                 {"man", generate_man}};
+    const char *wanted = argument(arguments, NULL);
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        if (strcmp(kinds[i].name, wanted) != 0) continue;
+        char *text = NULL;
+        size_t size = 0;
+        FILE *out = report->json ? open_memstream(&text, &size) : stdout;
+        if (out) kinds[i].write(out, all_commands);
+        if (out != stdout && out && fclose(out) == 0)
+            json_put_text(report->members, "text", text);
+        else if (out != stdout)
+            problem_set(report_problem(report), VERDICT_ERROR, "out of memory");
+        free(text);
+        report->quiet_pass = true;
+        return;
+    }
+    problem_set(report_problem(report), VERDICT_USAGE, "`generate` takes %s, not \"%.200s\"",
+                generate_command.operand, wanted);
+}
+
+const struct command generate_command = {
+    .name = "generate",
+    .summary = "print a shell's completions, or the manual page",
+    .usage = "bash|zsh|fish|man",
+    .details =
+        "An installed simctl has these in place already. They are made from the same tables\n"
+        "as --help, so they match this very program.",
+    .examples = "source <(simctl generate bash)\n"
+                "simctl generate man | man -l -",
+    .operand = "bash, zsh, fish or man",
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = generate,
+};
