@@ -163,7 +163,7 @@ static void check(const struct arguments *arguments, struct report *report)
     struct check_def def = {
         .only = argument(arguments, "--only"), .show = show_status, .context = &report->progress};
     uint64_t jobs = 0;
-    if (check_serve_trial()) return;
+    check_serve_trial();
     if (!argument_number(arguments, "--jobs", 1, MOST_JOBS, &jobs, problem) ||
         !argument_seconds(arguments, "--timeout", &def.timeout_s, problem))
         return;

@@ -1,6 +1,6 @@
 # The program and its built-in games.
 
-HARNESS_SOURCES := $(wildcard harness/*/*.c harness/hunt/*/*.c)
+HARNESS_SOURCES := $(wildcard harness/*/*.c harness/*/*/*.c)
 SIM_SOURCES := $(wildcard sim/*/*.c)
 CLI_SOURCES := $(wildcard cli/*.c)
 SOURCES := $(HARNESS_SOURCES) $(SIM_SOURCES) $(CLI_SOURCES)

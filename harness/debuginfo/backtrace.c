@@ -1,5 +1,7 @@
 /* From a process's addresses to the files that it had mapped. */
+#include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -87,9 +89,16 @@ static struct debuginfo *open_once(struct buffer *files, const char *path)
 
 static bool is_library(const char *path)
 {
+    static const char here = 0;
     char own[PATH_MAX];
-    if (strncmp(path, "/usr/lib", 8) == 0 || strncmp(path, "/lib", 4) == 0) return true;
-    return realpath("/proc/self/exe", own) && strcmp(path, own) == 0;
+    Dl_info symbol;
+    struct link_map *object = NULL;
+    if (strncmp(path, "/usr/lib", 8) == 0 || strncmp(path, "/lib", 4) == 0 ||
+        strstr(path, "/" AGENT_NAME))
+        return true;
+    /* Where this code is in the agent, the program is the game. */
+    bool is_agent = dladdr1(&here, &symbol, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name;
+    return !is_agent && realpath("/proc/self/exe", own) && strcmp(path, own) == 0;
 }
 
 static size_t name_address(struct namer *namer, uint64_t address, struct frame *frames)

@@ -4,6 +4,9 @@
 
 #include "state/layout.h"
 
+/* The file of simctl's own code in a game that is a program. */
+#define AGENT_NAME "simctl-agent.so"
+
 struct debuginfo;
 
 /* Opens an ELF file of any architecture: a module, a program or an object file. One with no debug

@@ -94,7 +94,7 @@ struct check_result {
 /* It starts this program again as `check`, which must then call check_serve_trial first. */
 void check_run(const struct check_def *def, struct check_result *result);
 
-/* If an audit has started this program for one of its runs, does that run and returns true. */
-bool check_serve_trial(void);
+/* If an audit has started this program for one of its runs, does that run and exits. */
+void check_serve_trial(void);
 
 #endif

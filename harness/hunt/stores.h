@@ -45,6 +45,8 @@ struct store {
 struct store_halt {
     volatile uint32_t waiting; /* the debugger sets this to 0, and the store is then next */
     uint64_t instruction, stack_pointer;
+    int32_t pid;
+    uint64_t waiting_address; /* in that process */
 };
 
 /* Shared with the child. Stores are in the order in which they began. */
@@ -75,7 +77,8 @@ struct stores_def {
 };
 
 /* In the child; one watch at a time. It adds to the log. Returns false, with the log's `failure`
- * set, if this machine cannot do it. What is not writable, or is on the stack, is passed over. */
+ * set, if this machine cannot do it. What is not writable, or is on the caller's stack, is passed
+ * over. */
 bool stores_begin(struct store_log *log, const struct stores_def *def);
 void stores_end(void);
 

@@ -29,6 +29,9 @@ void death_arm(struct watch *watch);
 /* In the child: keeps the stack from the frame that `return_address` lies in. */
 void death_capture(struct last_words *words, const void *return_address);
 
+/* From the watch of a process that this one stands in for. */
+void death_copy_words(struct last_words *words, const struct last_words *theirs);
+
 /* Sets the verdict for a death at the watch's tick. After a divergence it is only a note. */
 void death_verdict(struct watch *watch, enum verdict verdict, const char *message);
 

@@ -1,8 +1,10 @@
 /* The child's side of a death. All but death_arm may run in a signal handler. */
 #include <execinfo.h>
 #include <fcntl.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -42,6 +44,14 @@ static void capture(struct last_words *words, uintptr_t first, bool first_is_exa
 void death_capture(struct last_words *words, const void *return_address)
 {
     capture(words, (uintptr_t)return_address, false);
+}
+
+void death_copy_words(struct last_words *words, const struct last_words *theirs)
+{
+    memcpy(words, theirs, offsetof(struct last_words, maps));
+    size_t length = strnlen(theirs->maps, sizeof theirs->maps - 1);
+    memcpy(words->maps, theirs->maps, length);
+    words->maps[length] = '\0';
 }
 
 static uintptr_t interrupted_at(const ucontext_t *context)

@@ -163,6 +163,15 @@ static void unmap_state(const struct game *game, void *state)
     munmap((uint8_t *)state - offset - page_size(), mapping_size(game, offset));
 }
 
+static void *start_own_state(struct game *game)
+{
+    enter(game, HOOK_INIT);
+    game->module.def.init(&game->match, NULL);
+    if (!leave(game)) return NULL;
+    game->live_states++;
+    return game->module.own_state(&game->module);
+}
+
 void *game_new_state(struct game *game)
 {
     const simctl_sim_def *sim = &game->module.def;
@@ -171,6 +180,7 @@ void *game_new_state(struct game *game)
                     "a singleton game was asked for a second state");
         return NULL;
     }
+    if (game->module.own_state) return start_own_state(game);
     void *state = map_state(game);
     if (!state) {
         problem_set(problem_of(game), VERDICT_ERROR, "out of memory");
@@ -192,7 +202,7 @@ bool game_free_state(struct game *game, void *state)
     enter(game, HOOK_RELEASE);
     if (game->module.def.release) game->module.def.release(&game->match, state);
     game->live_states--;
-    unmap_state(game, state);
+    if (!game->module.own_state) unmap_state(game, state);
     return leave(game);
 }
 

@@ -29,6 +29,7 @@ struct game {
     struct watch *watch;
     const struct hook_guard *guard; /* NULL, unless it is set after game_load */
     volatile bool failed;
+    bool has_left_loop; /* that is how a game with its own has failed */
     bool is_open;
     uint32_t live_states;
 };

@@ -20,6 +20,9 @@
 #include "format/layout_codec.h"
 #include "libretro/adapter.h"
 #include "run/builtin.h"
+#include "run/program/inside.h"
+#include "run/program/proxy.h"
+#include "state/table.h"
 
 static const simctl_sim_def *load_shared(struct module *module, const char *path,
                                          struct problem *problem)
@@ -46,6 +49,7 @@ static const simctl_sim_def *load_def(struct module *module, const struct sim_re
                                       struct problem *problem)
 {
     char error[MESSAGE_SIZE] = "";
+    if (sim->inside) return inside_def(sim->inside, module);
     if (sim->kind == SIM_MODULE) return load_shared(module, sim->name, problem);
     if (sim->kind == SIM_BUILTIN) return builtin_named(sim->name)->sim();
     const simctl_sim_def *def = sim->kind == SIM_CORE
@@ -100,18 +104,44 @@ static bool find_layout(struct debuginfo *info, const char *type_name, size_t si
     return FAIL(problem, VERDICT_ERROR, "simctl was built without the layout of %s", type_name);
 }
 
+/* Debug info comes first, since it cannot be out of date. */
+static bool find_layout_or_table(struct debuginfo *info, const char *type_name, size_t size,
+                                 table_fields *fields, struct layout *layout, struct result *result,
+                                 struct problem *problem)
+{
+    struct layout listed = {0};
+    struct problem unheard;
+    if (!fields) return find_layout(info, type_name, size, layout, problem);
+    if (!find_layout(info, type_name, size, layout, &unheard) || layout_count(layout) == 0) {
+        layout_free(layout);
+        return table_layout(fields, size, layout, problem);
+    }
+    if (!table_layout(fields, size, &listed, &unheard) || !layout_equal(&listed, layout))
+        result_note(result,
+                    "the game's field table is not that of its %s, so what the game records itself "
+                    "may miss fields; write it again with `simctl layout`",
+                    type_name);
+    layout_free(&listed);
+    return true;
+}
+
 static bool find_layouts(const struct module *module, struct debuginfo *info, struct header *build,
                          struct result *result)
 {
     const simctl_sim_def *def = &module->def;
+    const struct driven_game no_tables = {0};
+    const struct driven_game *tables =
+        module->own_state ? inside_game(module->context) : &no_tables;
     struct problem problem;
     bool needs_struct = module->copies_state || !(def->describe || def->save);
-    if (needs_struct && !find_layout(info, def->state_type, def->state_size, &build->state_layout,
-                                     &result->problem))
+    if (needs_struct &&
+        !find_layout_or_table(info, def->state_type, def->state_size, tables->state_fields,
+                              &build->state_layout, result, &result->problem))
         return false;
     bool has_fields = def->input_size > 0 && !build->variable_input;
     if (has_fields &&
-        !find_layout(info, def->input_type, def->input_size, &build->input_layout, &problem))
+        !find_layout_or_table(info, def->input_type, def->input_size, tables->input_fields,
+                              &build->input_layout, result, &problem))
         result_note(result, "inputs are kept as bytes with no names: %s", problem.message);
     build->form = def->describe                            ? FORM_DESCRIBED
                   : def->save                              ? FORM_SAVED
@@ -137,8 +167,9 @@ static bool describe_build(const struct module *module, const char *path, struct
                            struct result *result)
 {
     const simctl_sim_def *def = &module->def;
-    struct debuginfo *info = module->handle ? debuginfo_open(path, &result->problem) : NULL;
-    if (module->handle && !info) return false;
+    bool is_users = module->handle || module->own_state;
+    struct debuginfo *info = is_users ? debuginfo_open(path, &result->problem) : NULL;
+    if (is_users && !info) return false;
     char id[17] = "";
     char platform[160] = "";
     struct utsname system;
@@ -165,7 +196,9 @@ bool module_load(struct module *module, const struct sim_ref *sim, struct header
     struct problem *problem = &watch->result.problem;
     char path[PATH_MAX] = "";
     *module = (struct module){0};
-    if (!realpath(sim->kind == SIM_MODULE ? sim->name : "/proc/self/exe", path))
+    if (sim->kind == SIM_PROGRAM && !sim->inside) return proxy_load(module, sim, build, watch);
+    const char *file = sim->kind == SIM_MODULE ? sim->name : "/proc/self/exe";
+    if (!realpath(sim->inside ? inside_file(sim->inside) : file, path))
         text_copy(path, sizeof path, sim->name);
     const char *slash = strrchr(path, '/');
     text_copy(watch->game.module, sizeof watch->game.module, slash ? slash + 1 : path);

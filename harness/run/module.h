@@ -12,6 +12,11 @@ struct module {
     simctl_sim_def def; /* with its defaults filled in */
     void *handle;       /* from dlopen; NULL for what is built in */
     bool copies_state;  /* a copy of the struct is a snapshot */
+
+    /* For a game with its own loop. */
+    void *context;                                   /* for the hooks that stand in for it */
+    void *(*own_state)(const struct module *module); /* once init has run, which gets NULL */
+    bool plays_once; /* its process cannot go on to a second match */
 };
 
 /* Fills in what `build` says of a build: names, form, sizes and layouts. It is the caller's to

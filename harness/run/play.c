@@ -55,13 +55,19 @@ bool play_open_recorded(struct game *game, const struct header *recorded, const 
     return !exact;
 }
 
+void play_skip_globals(const struct game *game)
+{
+    bool is_singleton = game->module.def.flags & SIMCTL_SINGLETON && !game->module.own_state;
+    if (is_singleton && game->build.form < FORM_DESCRIBED)
+        result_skip(&game->watch->result, "the game's globals",
+                    "only the struct is hashed; a `describe` hook can report the rest");
+}
+
 static bool open_match(struct play *play)
 {
     const struct session_def *def = play->def;
     const simctl_sim_def *sim = &play->game.module.def;
-    if (sim->flags & SIMCTL_SINGLETON && play->game.build.form < FORM_DESCRIBED)
-        result_skip(play->result, "the game's globals",
-                    "only the struct is hashed; a `describe` hook can report the rest");
+    play_skip_globals(&play->game);
     if (def->in)
         return play_open_recorded(&play->game, def->in->header, def->stage, -1, def->check);
     const struct scenario *scenario = def->scenario;

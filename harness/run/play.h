@@ -12,6 +12,9 @@ void play_session(void *session, struct watch *watch);
 bool play_open_recorded(struct game *game, const struct header *recorded, const struct stage *stage,
                         int32_t seat, bool exact);
 
+/* Lists as skipped the globals of a game that says it lives in them, unless they are hashed. */
+void play_skip_globals(const struct game *game);
+
 /* Makes a broken invariant the verdict, unless there is one. Returns false if it did so, or if
  * the hook failed. */
 bool play_holds_invariant(const struct instance *instance, uint64_t tick);

@@ -145,6 +145,18 @@ void sanitizer_restart(char **arguments)
     execv(realpath("/proc/self/exe", self) ? self : "/proc/self/exe", arguments);
 }
 
+void sanitizer_set_for_program(void)
+{
+    join_variable("ASAN_OPTIONS", getenv("ASAN_OPTIONS"), ASAN_OPTIONS);
+    join_variable("UBSAN_OPTIONS", getenv("UBSAN_OPTIONS"), UBSAN_OPTIONS);
+#ifdef __SANITIZE_ADDRESS__
+    /* The agent was built as this program was. */
+    Dl_info runtime;
+    if (dladdr(dlsym(RTLD_DEFAULT, "__asan_init"), &runtime))
+        join_variable("LD_PRELOAD", runtime.dli_fname, getenv("LD_PRELOAD"));
+#endif
+}
+
 /* Takes in what a restart has set up, and hides it from the programs that this one starts. */
 static void adopt_restart(void)
 {

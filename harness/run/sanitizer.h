@@ -14,6 +14,9 @@ bool sanitizer_admits(const char *module, struct problem *problem);
 /* If a restart is wanted, runs this program again with these arguments, and does not return. */
 void sanitizer_restart(char **arguments);
 
+/* Before a game that is a program is started: sets the environment that it needs for the same. */
+void sanitizer_set_for_program(void);
+
 /* In a child: a report's summary becomes a note in this watch. If nobody will read the report
  * itself, the child is `quiet`. */
 void sanitizer_arm(struct watch *watch, bool quiet);

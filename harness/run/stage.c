@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "run/builtin.h"
+#include "run/program/program.h"
 #include "run/project.h"
 #include "run/sanitizer.h"
 
@@ -20,8 +21,8 @@ static const char *core_name(const char *sim)
 
 static bool set_ref(struct sim_ref *ref, enum sim_kind kind, const char *name)
 {
-    ref->kind = kind;
-    bool is_file = kind == SIM_MODULE || kind == SIM_LUA;
+    *ref = (struct sim_ref){.kind = kind};
+    bool is_file = sim_is_binary(ref) || kind == SIM_LUA;
     text_copy(ref->name, sizeof ref->name, is_file && !strchr(name, '/') ? "./" : "");
     text_append(ref->name, sizeof ref->name, "%s", name);
     return true;
@@ -67,6 +68,8 @@ static bool parse_direct(struct sim_ref *ref, const char *sim, const struct proj
     bool exists = stat(sim, &status) == 0;
     if (exists && S_ISREG(status.st_mode) && has_ending(sim, ".lua"))
         return set_ref(ref, SIM_LUA, sim);
+    if (exists && S_ISREG(status.st_mode) && program_is(sim))
+        return set_ref(ref, SIM_PROGRAM, sim) && program_admits(ref->name, problem);
     if (exists && S_ISREG(status.st_mode))
         return sanitizer_admits(sim, problem) && set_ref(ref, SIM_MODULE, sim);
     if (!is_path(sim)) return no_such_game(sim, project, problem);

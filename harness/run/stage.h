@@ -8,20 +8,30 @@
 #include "run/recording.h"
 #include "run/scenario.h"
 
+struct inside;
+
 enum sim_kind {
     SIM_BUILTIN,
     SIM_MODULE,
     SIM_LUA,
+    SIM_PROGRAM,       /* an executable that embeds the recorder */
     SIM_CORE,          /* a libretro core, by name or path */
     SIM_INSTALLED_CORE /* by a name that came from a recording, and so is never a path */
 };
 
 struct sim_ref {
     enum sim_kind kind;
-    char name[PATH_MAX]; /* a module's or a Lua file's always has a slash */
+    char name[PATH_MAX];   /* a file's always has a slash */
+    struct inside *inside; /* set in that program's own process */
 };
 
-/* As --sim takes it: a built-in game, a name in simctl.json, a module, a Lua file, or
+/* Is it the user's own native code, in the file of that name? */
+static inline bool sim_is_binary(const struct sim_ref *sim)
+{
+    return sim->kind == SIM_MODULE || sim->kind == SIM_PROGRAM;
+}
+
+/* As --sim takes it: a built-in game, a name in simctl.json, a module, a program, a Lua file, or
  * libretro:CORE. */
 bool sim_ref_parse(struct sim_ref *ref, const char *sim, struct problem *problem);
 

@@ -50,12 +50,11 @@ bool gdb_open(const struct trace_def *def, const struct trace *trace, const stru
     char stop[COMMAND_SIZE];
     char release[COMMAND_SIZE];
     char frame[COMMAND_SIZE];
-    snprintf(pid, sizeof pid, "%d", (int)halted.child.pid);
+    snprintf(pid, sizeof pid, "%d", (int)halt->pid);
     /* Another thread may come by the same instruction first. */
     snprintf(stop, sizeof stop, "tbreak *0x%" PRIx64 " if $sp == 0x%" PRIx64, halt->instruction,
              halt->stack_pointer);
-    snprintf(release, sizeof release, "set var *(int *)0x%" PRIxPTR " = 0",
-             (uintptr_t)&halt->waiting);
+    snprintf(release, sizeof release, "set var *(int *)0x%" PRIx64 " = 0", halt->waiting_address);
     select_frame(origin_frame(trace_origin(trace, write)), frame);
     const char *const arguments[] = {"gdb", "-q",    "-iex", "set print symbol-loading off",
                                      "-p",  pid,     "-ex",  stop,

@@ -69,7 +69,7 @@ static void watch_init(const simctl_match *match, void *state)
     struct tracer *tracer = (struct tracer *)match;
     const struct pass *pass = tracer->pass;
     tracer->instance.state = state;
-    if (tracer->game.build.form != FORM_DESCRIBED)
+    if (state && tracer->game.build.form != FORM_DESCRIBED)
         homes_locate(&pass->findings->homes, MOMENT_BEFORE, pass->def->fields, &tracer->instance);
     begin_watch(tracer, (void (*)(void))tracer->init);
     if (tracer->init) tracer->init(match, state);
@@ -205,18 +205,21 @@ static bool trace_hook(struct tracer *tracer, struct recording *recording)
     return homes_locate(&findings->homes, MOMENT_AFTER, def->fields, &tracer->instance);
 }
 
+void pass_admit_debugger(const struct pass *pass)
+{
+    /* Where only ancestors may attach, this lets the supervisor's gdb do it. */
+    prctl(PR_SET_PTRACER, (unsigned long)pass->supervisor);
+    /* Ctrl-C at gdb's prompt is not for the game. */
+    setpgid(0, 0);
+}
+
 void pass_run(void *pass, struct watch *watch)
 {
     struct tracer tracer = {.pass = pass};
     const struct trace_def *def = tracer.pass->def;
     struct findings *findings = tracer.pass->findings;
     struct recording recording;
-    if (tracer.pass->halt_before) {
-        /* Where only ancestors may attach, this lets the supervisor's gdb do it. */
-        prctl(PR_SET_PTRACER, (unsigned long)getppid());
-        /* Ctrl-C at gdb's prompt is not for the game. */
-        setpgid(0, 0);
-    }
+    if (tracer.pass->halt_before) pass_admit_debugger(tracer.pass);
     if (!recording_reopen(&recording, def->file, &watch->result.problem)) return;
     if (game_load(&tracer.game, &def->stage->sim, watch) && trace_hook(&tracer, &recording)) {
         text_copy(findings->compiler, sizeof findings->compiler,

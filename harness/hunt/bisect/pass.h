@@ -32,9 +32,17 @@ struct pass {
     struct findings *findings;
     struct store_log *log;
     uint32_t halt_before;
+    pid_t supervisor;
 };
 
 /* A child's work, whose context is a struct pass. */
 void pass_run(void *pass, struct watch *watch);
+
+/* Gets this process ready for the supervisor's gdb. */
+void pass_admit_debugger(const struct pass *pass);
+
+/* hunt/bisect/abroad.c: the same work for a game that is a program; and its part in there. */
+void pass_run_abroad(void *context, struct watch *watch);
+void pass_unpack_and_run(void *root, struct inside *inside, struct watch *watch);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "hunt/bisect/pass.h"
@@ -14,8 +15,9 @@ static bool start_pass(struct pass *pass, struct child *child, struct problem *p
     pass->findings->is_done = false;
     pass->log->count = 0;
     pass->log->incomplete = false;
+    bool is_program = pass->def->stage->sim.kind == SIM_PROGRAM;
     /* The game has said all that it has to say while it was compared. */
-    struct child_def def = {.work = pass_run,
+    struct child_def def = {.work = is_program ? pass_run_abroad : pass_run,
                             .context = pass,
                             .timeout_s = pass->def->timeout_s,
                             .quiet = pass->halt_before == 0};
@@ -40,7 +42,8 @@ static bool run_pass(struct pass *pass, struct run *run)
 
 static bool open_pass(struct pass *pass, const struct trace_def *def, struct problem *problem)
 {
-    *pass = (struct pass){def, shared_memory(sizeof(struct findings)), store_log_new(), 0};
+    *pass =
+        (struct pass){def, shared_memory(sizeof(struct findings)), store_log_new(), 0, getpid()};
     return (pass->findings && pass->log) || FAIL_MEMORY(problem);
 }
 

@@ -50,7 +50,8 @@ static void note_excuse(struct audit *audit, const struct pass *pass, enum excus
                                   "hooks could take it to another process",
         [EXCUSE_NO_LOCALE] = "this machine has no locale with a decimal comma, and took none from "
                              "the temporary folder",
-        [EXCUSE_NO_PROGRAM] = "simctl could not start itself again",
+        [EXCUSE_NO_PROGRAM] = "this system does not let a program's addresses be pinned",
+        [EXCUSE_HAS_THREADS] = "the game starts threads before it opens the recorder",
         [EXCUSE_SET_UP] = "the match that comes before it did not run as it should"};
     result_skip(result_of(audit), pass->name,
                 reasons[excuse <= EXCUSE_SET_UP ? excuse : EXCUSE_SET_UP]);

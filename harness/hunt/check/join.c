@@ -73,6 +73,7 @@ static enum excuse receive_gift(const struct trial_def *def, struct watch *watch
                                 struct checkpoint *checkpoint, struct buffer *heap)
 {
     int ends[2];
+    if (def->plan->stage->sim.inside && !has_one_thread()) return EXCUSE_HAS_THREADS;
     if (pipe(ends) != 0) return EXCUSE_SET_UP;
     pid_t parent = getpid();
     pid_t host = fork();

@@ -3,12 +3,14 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "debuginfo/debuginfo.h"
+
 enum { MAX_OBJECTS = 64 };
 
 /* A wrapper has no other way to be given these. */
 static struct {
     const struct watch *watch;
-    bool is_built_in;
+    bool is_built_in, is_program;
     size_t old_count, host_count;
     const void *old[MAX_OBJECTS]; /* the program headers of what was loaded before the game */
     struct span host_code[MAX_OBJECTS];
@@ -50,8 +52,8 @@ enum object_role object_role(const loaded_object *object)
                                            "libomp.so",    "libunwind.", NULL};
     const char *slash = strrchr(object->dlpi_name, '/');
     const char *name = slash ? slash + 1 : object->dlpi_name;
-    if (!*name) return process.is_built_in ? ROLE_GAME : ROLE_HOST;
-    if (starts_with_any(name, hosts)) return ROLE_HOST;
+    if (!*name) return process.is_built_in || process.is_program ? ROLE_GAME : ROLE_HOST;
+    if (starts_with_any(name, hosts) || strcmp(name, AGENT_NAME) == 0) return ROLE_HOST;
     return starts_with_any(name, runtimes) ? ROLE_RUNTIME : ROLE_GAME;
 }
 
@@ -93,15 +95,19 @@ static void note_old_object(void *context, const loaded_object *object)
     }
 }
 
-void objects_start(const struct watch *watch, bool is_built_in)
+void objects_start(const struct watch *watch, enum sim_kind kind)
 {
     process.watch = watch;
-    process.is_built_in = is_built_in;
+    process.is_built_in = kind == SIM_BUILTIN;
+    process.is_program = kind == SIM_PROGRAM;
     objects_each(note_old_object, NULL);
 }
 
 bool object_is_new(const loaded_object *object)
 {
+    static const char *const system_folders[] = {"/lib", "/usr/lib", NULL};
+    /* A program was all there before simctl came. */
+    if (process.is_program) return !starts_with_any(object->dlpi_name, system_folders);
     if (!*object->dlpi_name) return process.is_built_in;
     for (size_t i = 0; i < process.old_count; i++)
         if (process.old[i] == object->dlpi_phdr) return false;

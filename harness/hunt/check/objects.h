@@ -4,6 +4,7 @@
 
 #include <link.h>
 
+#include "run/stage.h"
 #include "run/watch.h"
 
 struct span {
@@ -20,9 +21,9 @@ enum object_role {
     ROLE_GAME     /* all else */
 };
 
-/* Call this before the game is loaded. With `is_built_in`, simctl's own code counts as the game's.
+/* Call this before the game is loaded. For a built-in game, simctl's own code counts as the game's.
  */
-void objects_start(const struct watch *watch, bool is_built_in);
+void objects_start(const struct watch *watch, enum sim_kind kind);
 
 enum object_role object_role(const loaded_object *object);
 enum object_role role_at(const void *code);

@@ -38,12 +38,19 @@ static void skip(struct audit *audit, const char *what, const char *why)
     if (!audit->def->only) result_skip(&audit->result->run.result, what, why);
 }
 
+static bool is_program(const struct audit *audit)
+{
+    return audit->plan.stage->sim.kind == SIM_PROGRAM;
+}
+
 static void add_loads(struct audit *audit, uint64_t length)
 {
     const struct match_facts *facts = &audit->plan.reel.facts;
     uint64_t every = length / (facts->is_singleton ? FRESH_SINGLETONS : FRESH_INSTANCES) | 1;
-    add_route(audit, "fresh-instance", "after a load into a fresh instance", ROUTE_FRESH, 0, every);
-    if (!facts->copies_state)
+    if (!facts->plays_once)
+        add_route(audit, "fresh-instance", "after a load into a fresh instance", ROUTE_FRESH, 0,
+                  every);
+    if (!facts->copies_state && !facts->plays_once)
         add(audit,
             (struct pass){
                 "poisoned-load",
@@ -62,6 +69,15 @@ static void add_loads(struct audit *audit, uint64_t length)
                               .layout = {1, 1, 1, 1}}});
 }
 
+static void add_matches(struct audit *audit)
+{
+    add_route(audit, "restart", "when the match starts again in the same world", ROUTE_RESTART, 0,
+              0);
+    if (!audit->plan.reel.facts.is_singleton)
+        add_route(audit, "twin", "beside a second instance", ROUTE_TWIN, 0, 0);
+    add_route(audit, "second-match", "in a process's second match", ROUTE_SECOND_MATCH, 0, 0);
+}
+
 static void add_histories(struct audit *audit)
 {
     const struct match_facts *facts = &audit->plan.reel.facts;
@@ -77,13 +93,14 @@ static void add_histories(struct audit *audit)
         add_route(audit, "rollback-all", "after a rollback to the start", ROUTE_ROLLBACK, length,
                   length);
     } else {
-        skip(audit, "rollbacks and the late joiner", "they need the `save` and `load` hooks");
+        skip(audit, "rollbacks and the late joiner",
+             is_program(audit) ? "they need SIMCTL_FLAT, or the `save` and `load` hooks"
+                               : "they need the `save` and `load` hooks");
     }
-    add_route(audit, "restart", "when the match starts again in the same world", ROUTE_RESTART, 0,
-              0);
-    if (!facts->is_singleton)
-        add_route(audit, "twin", "beside a second instance", ROUTE_TWIN, 0, 0);
-    add_route(audit, "second-match", "in a process's second match", ROUTE_SECOND_MATCH, 0, 0);
+    if (facts->plays_once)
+        skip(audit, "what one match leaves to the next", "it needs SIMCTL_RECORDER_REMATCH");
+    else
+        add_matches(audit);
     if (facts->has_snapshots) add_loads(audit, length);
 }
 
@@ -190,8 +207,10 @@ static void add_surroundings(struct audit *audit)
                (struct conditions){.other_locale = true});
     add_simple(audit, "fp-mode", "when the floating-point mode is not put back", KIND_FP_MODE,
                (struct conditions){.keeps_fp_mode = true});
-    add_simple(audit, "fresh-process", "when simctl is started anew", KIND_ADDRESS,
-               (struct conditions){.program = PROGRAM_NEW});
+    add_simple(audit, "fresh-process",
+               is_program(audit) ? "when the game starts at other addresses"
+                                 : "when simctl is started anew",
+               KIND_ADDRESS, (struct conditions){.program = PROGRAM_NEW});
     add_simple(audit, "repeat", "between two runs that are alike in all that simctl controls",
                KIND_UNEXPLAINED, (struct conditions){0});
 }

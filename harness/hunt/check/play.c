@@ -106,6 +106,8 @@ static void before_hook(void *context)
 static void after_hook(void *context)
 {
     struct actor *actor = context;
+    /* A program may choose its mode, before its first tick. */
+    if (actor->game.module.own_state && actor->watch->hook == HOOK_INIT) fp_start(actor->def);
     fp_leave(actor->watch);
     if (actor->watches_stores) stores_end();
     actor->watches_stores = false;
@@ -116,7 +118,7 @@ static bool control_surroundings(struct actor *actor)
     const struct trial_def *def = actor->def;
     const struct plan *plan = def->plan;
     bool uses_cxx = plan->reel.facts.uses_cxx;
-    objects_start(actor->watch, plan->stage->sim.kind == SIM_BUILTIN);
+    objects_start(actor->watch, plan->stage->sim.kind);
     if (!locale_start(def->conditions.other_locale)) {
         actor->outcome->excuse = EXCUSE_NO_LOCALE;
         return false;
@@ -318,13 +320,16 @@ bool actor_restore(struct actor *actor, const struct checkpoint *checkpoint)
 
 static void survey_object(void *context, const loaded_object *object)
 {
-    struct survey *survey = context;
+    const struct plan *plan = context;
+    struct survey *survey = plan->survey;
     if (!object_is_new(object) || object_role(object) != ROLE_GAME ||
         survey->object_count == OBJECTS_KEPT)
         return;
     struct game_object *kept = &survey->objects[survey->object_count++];
     struct span data = object_data(object);
     text_copy(kept->path, sizeof kept->path, object->dlpi_name);
+    if (!*kept->path && plan->stage->sim.inside && !realpath("/proc/self/exe", kept->path))
+        text_copy(kept->path, sizeof kept->path, plan->stage->sim.name);
     kept->base = object->dlpi_addr;
     kept->data_address = (uintptr_t)data.start - object->dlpi_addr;
     kept->data_size = data.size;
@@ -339,7 +344,7 @@ static bool play_baseline(struct actor *actor)
     uint64_t first_world = world_hash(world);
     survey->world = (uintptr_t)world;
     if (!actor_new_instance(actor, &actor->instance, false)) return false;
-    objects_each(survey_object, survey);
+    objects_each(survey_object, (void *)actor->def->plan);
     if (!actor_compare(actor, actor->first_tick) ||
         !actor_run(actor, actor->first_tick, actor->last_tick))
         return false;
@@ -363,6 +368,7 @@ void trial_play(void *context, struct watch *watch)
     enum sim_kind kind = def->plan->stage->sim.kind;
     if (kind == SIM_CORE || kind == SIM_INSTALLED_CORE)
         game_close(&actor.game);
-    else if (is_whole && actor_free_instance(&actor, &actor.instance) && game_close(&actor.game))
+    else if (is_whole && kind != SIM_PROGRAM && actor_free_instance(&actor, &actor.instance) &&
+             game_close(&actor.game))
         leaks_count(def->outcome, def->questions.names_leaks);
 }

@@ -117,15 +117,14 @@ static void note_facts(struct plain_run *plain)
     facts->input_size = game->build.input_size;
     facts->form = game->build.form;
     facts->is_singleton = sim->flags & SIMCTL_SINGLETON;
+    facts->plays_once = game->module.plays_once;
     facts->has_snapshots = game_has_snapshots(game);
     facts->copies_state = game->module.copies_state;
     facts->has_save = sim->save != NULL;
     facts->has_draw = sim->draw != NULL;
     facts->has_queries = sim->bot || sim->invariant || sim->accepts;
     facts->uses_cxx = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD) != NULL;
-    if (facts->is_singleton && facts->form < FORM_DESCRIBED)
-        result_skip(&game->watch->result, "the game's globals",
-                    "only the struct is hashed; a `describe` hook can report the rest");
+    play_skip_globals(game);
 }
 
 static bool keep_state(struct plain_run *plain)
@@ -155,6 +154,17 @@ static bool run_tick(struct plain_run *plain)
            recorder_ticked(plain->recorder);
 }
 
+/* A game with its own loop may end a match when it likes, and then that is all there is to check.
+ */
+static void accept_early_end(struct plain_run *plain)
+{
+    struct result *result = &plain->game.watch->result;
+    if (!plain->game.has_left_loop) return;
+    result->problem = (struct problem){0};
+    result->has_tick = false;
+    result_note(result, "the game ended the match after tick %" PRIu64, plain->facts->last_tick);
+}
+
 static void play_plainly(void *context, struct watch *watch)
 {
     struct plain_run *plain = context;
@@ -165,6 +175,7 @@ static void play_plainly(void *context, struct watch *watch)
         watch->tick = plain->facts->first_tick = recorder_tick(plain->recorder);
         while (going && keep_state(plain) && !recorder_is_done(plain->recorder))
             going = run_tick(plain);
+        accept_early_end(plain);
         watch->game.last_tick = recorder_tick(plain->recorder);
         recorder_finish(plain->recorder);
         note_facts(plain);

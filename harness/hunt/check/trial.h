@@ -76,7 +76,8 @@ enum { LAYOUT_COUNT = 4 };
 
 enum thread_order { THREADS_IN_ORDER, THREADS_REVERSED, THREADS_JITTERED };
 
-/* A fork of the audit; or simctl started anew, with the kernel's addresses random or not. */
+/* A fork of the audit; or simctl started anew, with the kernel's addresses random or not. A game
+ * that is a program always starts anew, and is pinned unless PROGRAM_NEW. */
 enum program { PROGRAM_SAME, PROGRAM_NEW, PROGRAM_PINNED };
 
 /* Zeroed, these are the baseline's. */
@@ -96,8 +97,8 @@ struct conditions {
     uint64_t hashes_every;      /* so that `describe` or `save` is called less; 0 means 1 */
     bool keeps_fp_mode;         /* otherwise it is put back after each hook */
     bool other_locale;
-    bool keeps_login;     /* HOME, PATH and the like stay as they are, whatever getenv answers */
-    enum program program; /* a new one takes no questions but `last_step` and `capture` */
+    bool keeps_login; /* HOME, PATH and the like stay as they are, whatever getenv answers */
+    enum program program;
 
     bool is_uncontrolled; /* like the plain run */
     bool skips_stack_fill;
@@ -157,6 +158,7 @@ enum excuse {
     EXCUSE_POINTS_OUTSIDE,
     EXCUSE_NO_LOCALE,
     EXCUSE_NO_PROGRAM,
+    EXCUSE_HAS_THREADS,
     EXCUSE_SET_UP /* the match that only sets the scene went wrong */
 };
 
@@ -226,8 +228,11 @@ struct trial_def {
 /* A child's work, whose context is a struct trial_def. */
 void trial_play(void *context, struct watch *watch);
 
-/* The same, for conditions that ask for a new program. */
+/* The same, for conditions that ask for a new program, and for a game that is one. */
 void trial_play_anew(void *context, struct watch *watch);
+
+/* In that program, with the root of its parcel. `inside` is NULL where the program is simctl. */
+void trial_unpack_and_play(void *root, struct inside *inside, struct watch *watch);
 
 /* Before any trial starts, and after the last. */
 struct span reserve_addresses(void);

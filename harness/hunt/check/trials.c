@@ -31,7 +31,9 @@ static void play_trial(void *context, const struct pool_task *task, struct watch
     for (size_t i = 0; i < IMPURE_COUNT; i++)
         if (def.conditions.answers[i] == ANSWER_FIXED)
             def.conditions.answers[i] = audit->usual_answers[i];
-    (def.conditions.program == PROGRAM_SAME ? trial_play : trial_play_anew)(&def, watch);
+    bool is_fork =
+        def.conditions.program == PROGRAM_SAME && audit->plan.stage->sim.kind != SIM_PROGRAM;
+    (is_fork ? trial_play : trial_play_anew)(&def, watch);
 }
 
 static void mend_frame(struct frame *frame)

@@ -264,7 +264,7 @@ void race_run(const struct race_def *def, struct comparison *comparison)
     for (uint32_t i = 0; i < def->count; i++) {
         const struct sim_ref *sim = def->racers[i].sim;
         race->panel.sides[i].name = def->racers[i].name;
-        race->panel.sides[i].code = sim->kind == SIM_MODULE ? sim->name : NULL;
+        race->panel.sides[i].code = sim_is_binary(sim) ? sim->name : NULL;
     }
     run_until_explained(race);
     pass_on_remarks(race);

@@ -15,7 +15,6 @@ bool mapping_next(const char **text, struct mapping *mapping)
     mapping->span.end = pointer_to(strtoull(rest + 1, &rest, 16));
     mapping->is_code = strncmp(rest, " r-x", 4) == 0;
     mapping->is_data = strncmp(rest, " rw-", 4) == 0;
-    mapping->is_stack = memmem(line, (size_t)(end - line), " [stack]", 8) != NULL;
     return true;
 }
 

@@ -90,6 +90,8 @@ static void halt(struct trap *trap, ucontext_t *context)
     struct store_halt *halt = &trap->log->halt;
     undo(&trap->step, context);
     stop_watching(trap);
+    halt->pid = getpid();
+    halt->waiting_address = (uintptr_t)&halt->waiting;
     halt->instruction = trap->step.instruction;
     halt->stack_pointer = (uint64_t)context->uc_mcontext.gregs[REG_RSP];
     threads_disarm(trap);

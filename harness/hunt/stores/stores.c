@@ -104,13 +104,15 @@ static void choose_pages(struct trap *trap)
 {
     const char *maps = trap->log->maps;
     struct mapping mapping = {0};
+    const uint8_t *frame = __builtin_frame_address(0);
     uint8_t *reach = NULL;
     size_t kept = 0;
     for (size_t i = 0; i < trap->range_count; i++) {
         struct watched range = trap->ranges[i];
         while (mapping.span.end <= range.start && mapping_next(&maps, &mapping)) continue;
         bool inside = mapping.span.start <= range.start && range.start < mapping.span.end;
-        if (!inside || !mapping.is_data || mapping.is_stack) continue;
+        bool is_own_stack = mapping.span.start <= frame && frame < mapping.span.end;
+        if (!inside || !mapping.is_data || is_own_stack) continue;
         range.reach = reach = range.end > reach ? range.end : reach;
         trap->ranges[kept++] = range;
         struct span pages = {page_of(range.start), page_of(reach - 1) + PAGE};

@@ -115,7 +115,7 @@ void trap_mend_stacks(const struct trap *trap);
 /* hunt/stores/maps.c: one line of /proc/self/maps. */
 struct mapping {
     struct span span;
-    bool is_code, is_data, is_stack;
+    bool is_code, is_data;
 };
 
 /* Reads the line at `*text`, and moves past it. */

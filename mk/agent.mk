@@ -1,0 +1,8 @@
+# The library through which simctl drives a game that keeps its own loop.
+
+all: $(BUILD)/simctl-agent.so
+
+$(BUILD)/simctl-agent.so: $(call objects,agent/main.c) agent/exports.map $(RUNTIME) $(BUILT_IN)
+	@echo "  LINK  $@"
+	@$(LINK) -shared -Wl,--version-script=agent/exports.map,-z,now,-z,defs,--as-needed \
+		$(filter %.o %.a,$^) $(LIBRARIES) -o $@
