@@ -18,9 +18,10 @@ COMPILE = $(CC) $(STANDARD) $(RELOCATABLE) $(INCLUDES) $(DEFINES) $(CPPFLAGS) $(
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 
 # $(call stamp,FILE,VARIABLE) keeps a variable's text in a file that changes only when the text
-# does, so that new flags, or a source file that is gone, rebuild what they should.
+# does, so that new flags, or a source file that is gone, rebuild what they should. make 4.3 at
+# times leaves the last newline on what it reads, hence the strip.
 define stamp
-ifneq ($$(file <$1),$$($2))
+ifneq ($$(strip $$(file <$1)),$$(strip $$($2)))
 $1: FORCE
 endif
 $1:
