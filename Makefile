@@ -26,7 +26,7 @@ help:
 	@echo 'make bench     measure speed, as ratios to baselines; BENCH=replay picks one'
 	@echo 'make fuzz      libFuzzer on our own parsers; fuzz-brief is the short, seeded run'
 	@echo 'make lint      formatting, clang-tidy, shellcheck and strict warnings'
-	@echo 'make sanitize  the tests under ASan and UBSan'
+	@echo 'make sanitize  the tests under ASan and UBSan; sanitize-brief leaves out the long ones'
 	@echo 'make clean     remove $(BUILD)'
 
 # These run make again, since what has just been installed changes how the build is set up.

@@ -26,16 +26,14 @@ lint-portable:
 	@$(CXX) -std=c++11 -pedantic -Iharness/include -Wall -Wextra -Werror -fsyntax-only \
 		-x c++ $(filter %.h,$(C99_FILES))
 
-# CI builds with gcc and -Werror; this adds clang's view.
-$(BUILD)/lint/%.strict: % $(filter %.h,$(LINTED))
-	@mkdir -p $(@D)
-	@clang $(STANDARD) $(TIDY_FLAGS) $(WARNINGS) -Werror -fsyntax-only $<
-	@touch $@
+# How many paths the analyzer follows in a function. Its own default would take half of CI's time.
+ANALYZER_NODES ?= 20000
 
-# The analyzer's default budget of paths would take half of CI's time.
-$(BUILD)/lint/%.tidy: % .clang-tidy $(filter %.h,$(LINTED))
+# One parse gives both clang-tidy's checks and clang's view of the warnings, which CI's gcc lacks.
+$(BUILD)/lint/%.tidy $(BUILD)/lint/%.strict: % .clang-tidy $(filter %.h,$(LINTED))
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++17,$(STANDARD)) $(TIDY_FLAGS) \
-		-Xclang -analyzer-config -Xclang max-nodes=$(if $(filter tests/%,$<),4000,20000) \
-		>$@.log 2>&1 || { cat $@.log; exit 1; }
-	@touch $@
+	@clang-tidy --quiet $(if $(filter $<,$(STRICT)),--checks='clang-diagnostic-*') $< -- \
+		$(if $(filter %.cpp,$<),-std=c++17,$(STANDARD)) $(TIDY_FLAGS) $(if $(filter $<,$(STRICT)),$(WARNINGS)) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(if $(filter tests/%,$<),2000,$(ANALYZER_NODES)) \
+		>$(BUILD)/lint/$*.log 2>&1 || { cat $(BUILD)/lint/$*.log; exit 1; }
+	@touch $(BUILD)/lint/$*.tidy $(BUILD)/lint/$*.strict

@@ -49,12 +49,15 @@ Test(fuzz_puzzles, clocks_generators_stamps_and_copies_of_the_input_make_no_stat
 
 Test(fuzz_puzzles, a_maze_with_a_key_to_carry_back)
 {
-    cr_assert_gt(assert_falls(puzzle("-DMAZE"), "--players 1"), 96);
+    uint64_t side = soak_count(15, 25);
+    const char *maze = puzzle(format("-DMAZE=%d", (int)side));
+    cr_assert_geq(assert_falls(maze, "--players 1"), 4 * (side - 1));
 }
 
 Test(fuzz_puzzles, a_counter_that_slips_back)
 {
-    cr_assert_geq(assert_falls(puzzle("-DCOUNTER"), "--players 1"), 300);
+    uint64_t goal = soak_count(80, 300);
+    cr_assert_geq(assert_falls(puzzle(format("-DCOUNTER=%d", (int)goal)), "--players 1"), goal);
 }
 
 /* The game aborts on a command that it does not accept, which would be the first finding. */

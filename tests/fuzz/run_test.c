@@ -12,7 +12,7 @@ static const char *vault(const char *flags)
 
 static const char *maze(void)
 {
-    return build_game("tests/games/puzzles.c", "-DMAZE -DFIXED");
+    return build_game("tests/games/puzzles.c", "-DMAZE=25 -DFIXED");
 }
 
 Test(fuzz_run, one_worker_and_one_seed_give_one_run)

@@ -34,7 +34,7 @@ static const struct pad *pad_of(const simctl_input *inputs, uint32_t seat)
 
 #if defined MAZE
 /* A perfect maze from the seed, with a key in one far corner, and its lock back at the start. */
-enum { SIDE = 25 };
+enum { SIDE = MAZE };
 static bool is_floor[SIDE][SIDE];
 
 static void dig(int x, int y, uint64_t *random)
@@ -67,7 +67,7 @@ static bool play(const simctl_match *match, struct game *game, const simctl_inpu
 }
 
 #elif defined COUNTER
-/* Two buttons in turn, 300 times. Any other press takes five off. */
+/* Two buttons in turn, COUNTER times. Any other press takes five off. */
 static bool play(const simctl_match *match, struct game *game, const simctl_input *inputs)
 {
     uint16_t buttons = pad_of(inputs, 0)->buttons;
@@ -75,7 +75,7 @@ static bool play(const simctl_match *match, struct game *game, const simctl_inpu
         game->progress++;
     else if (buttons != 0)
         game->progress = game->progress > 5 ? game->progress - 5 : 0;
-    return game->progress == 300;
+    return game->progress == COUNTER;
 }
 
 #elif defined COMMANDS

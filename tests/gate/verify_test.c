@@ -132,7 +132,7 @@ Test(verify, a_scenario_must_meet_its_expectations_and_agree_with_itself)
 Test(verify, matrix_adds_the_other_compilers)
 {
     const char *source = "tests/zoo/argument_order.c";
-    setenv("XDG_CACHE_HOME", in_build("test-cache"), 1);
+    setenv("XDG_CACHE_HOME", in_build("matrix-cache"), 1);
     for (int fixed = 0; fixed < 2; fixed++) {
         const char *flag = fixed ? "-DFIXED" : "-DFAULTY";
         const char *module = build_game(source, flag);

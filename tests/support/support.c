@@ -34,8 +34,28 @@ static int remove_one(const char *path, const struct stat *status, int type, str
     return remove(path);
 }
 
+static double cpu_seconds(int who)
+{
+    struct rusage usage;
+    getrusage(who, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
+
+/* Adds a line to the file that `make test` starts, which tells where CI's time goes. */
+static void note_cost(void)
+{
+    const char *path = getenv("SIMCTL_TEST_COSTS");
+    FILE *file = path ? fopen(path, "a") : NULL;
+    if (!file) return;
+    fprintf(file, "%.2f %s/%s\n", cpu_seconds(RUSAGE_SELF) + cpu_seconds(RUSAGE_CHILDREN),
+            criterion_current_suite->name, criterion_current_test->name);
+    fclose(file);
+}
+
 void scratch_leave(void)
 {
+    note_cost();
     nftw(scratch, remove_one, 16, FTW_DEPTH | FTW_PHYS);
 }
 
