@@ -5,7 +5,7 @@
 #include "run/instance.h"
 #include "run/play.h"
 
-enum { BLOCK_TIMES = 1024, SNAPSHOTS_TIMED = 500 };
+enum { BLOCK_TIMES = 1024, SNAPSHOTS_TIMED = 200, SNAPSHOT_ATTEMPTS = 3 };
 
 struct timer {
     const struct pass *pass;
@@ -30,9 +30,9 @@ static bool flush(struct timer *timer)
     return false;
 }
 
-static bool put_times(struct timer *timer, uint64_t first_ns, uint64_t second_ns)
+static bool put_times(struct timer *timer, struct times times)
 {
-    timer->block[timer->count++] = (struct times){first_ns, second_ns};
+    timer->block[timer->count++] = times;
     return timer->count < timer->room || flush(timer);
 }
 
@@ -43,16 +43,17 @@ static bool time_snapshot(struct timer *timer, uint64_t tick)
     struct pass_facts *facts = timer->pass->facts;
     uint64_t stride = (profile->ticks + SNAPSHOTS_TIMED - 1) / SNAPSHOTS_TIMED;
     if ((tick - profile->first_tick) % stride != 0) return true;
-    /* The first finds the room, which a game that saves every frame has ready. */
-    if (!instance_snapshot(&timer->instance, &timer->snapshot)) return false;
-    uint64_t start_ns = stopwatch_ns();
-    if (!instance_snapshot(&timer->instance, &timer->snapshot)) return false;
-    uint64_t saved_ns = stopwatch_ns();
-    if (facts->can_load && !instance_restore(&timer->instance, &timer->snapshot)) return false;
-    uint64_t loaded_ns = stopwatch_ns();
+    struct times best = {UINT64_MAX, UINT64_MAX};
+    for (int attempt = 0; attempt < SNAPSHOT_ATTEMPTS; attempt++) {
+        uint64_t start_ns = stopwatch_ns();
+        if (!instance_snapshot(&timer->instance, &timer->snapshot)) return false;
+        uint64_t saved_ns = stopwatch_ns();
+        if (facts->can_load && !instance_restore(&timer->instance, &timer->snapshot)) return false;
+        best = times_lowest(best, (struct times){saved_ns - start_ns, stopwatch_ns() - saved_ns});
+    }
     if (timer->snapshot.bytes.size > facts->snapshot_bytes)
         facts->snapshot_bytes = timer->snapshot.bytes.size;
-    return put_times(timer, saved_ns - start_ns, loaded_ns - saved_ns);
+    return put_times(timer, best);
 }
 
 static bool step(struct timer *timer)
@@ -78,7 +79,8 @@ static bool step(struct timer *timer)
     }
     if (!pass->facts->first_tick) pass->facts->first_tick = tick;
     if (pass->kind == PASS_SNAPSHOTS) return time_snapshot(timer, tick);
-    if (!has_zones) return put_times(timer, ticked_ns - start_ns, hashed_ns - ticked_ns);
+    if (!has_zones)
+        return put_times(timer, (struct times){ticked_ns - start_ns, hashed_ns - ticked_ns});
     sieve_tick(&timer->sieve,
                (struct span){start_ns, ticked_ns, (uint32_t)tick, SPAN_TICK, LANE_OF_TICKS, 0},
                hashed_ns);

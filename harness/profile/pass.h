@@ -11,6 +11,12 @@ struct times {
     uint64_t first_ns, second_ns;
 };
 
+static inline struct times times_lowest(struct times a, struct times b)
+{
+    return (struct times){a.first_ns < b.first_ns ? a.first_ns : b.first_ns,
+                          a.second_ns < b.second_ns ? a.second_ns : b.second_ns};
+}
+
 /* It is shared with the child. */
 struct pass_facts {
     uint64_t first_tick; /* that was measured */

@@ -31,11 +31,6 @@ static bool write_block(const struct output *file, uint64_t at, const struct tim
                 "cannot write a scratch file: %s; TMPDIR says where they go", strerror(errno));
 }
 
-static uint64_t lower(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 bool tally_run(const struct profile *profile, struct build_profile *build, uint32_t round,
                const struct output *times, const struct output *best, struct problem *problem)
 {
@@ -51,8 +46,7 @@ bool tally_run(const struct profile *profile, struct build_profile *build, uint3
             spread_add(&build->as_run, now[i].first_ns);
             build->over_budget_as_run += now[i].first_ns > profile->budget_ns;
             total_ns += now[i].first_ns;
-            now[i] = (struct times){lower(now[i].first_ns, before[i].first_ns),
-                                    lower(now[i].second_ns, before[i].second_ns)};
+            now[i] = times_lowest(now[i], before[i]);
         }
         if (!write_block(best, at, now, count, problem)) return false;
     }

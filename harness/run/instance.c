@@ -1,5 +1,6 @@
 #include "run/instance.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,9 +19,17 @@ bool game_has_snapshots(const struct game *game)
 
 static bool copy_struct(const struct instance *instance, struct buffer *out)
 {
+    /* On AMD's CPUs, memcpy is 15 times slower between places that lie 16 bytes apart in their
+     * pages, as malloc's do at times. So the copy is aligned as the state is. */
+    enum { ALIGNMENT = 64 };
+    size_t size = instance->game->build.state_size;
+    if (out->capacity < size) {
+        buffer_free(out);
+        size_t room = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+        if ((out->data = aligned_alloc(ALIGNMENT, room)) != NULL) out->capacity = room;
+    }
     out->size = 0;
-    return buffer_append(out, instance->state, instance->game->build.state_size) ||
-           FAIL_MEMORY(problem_of(instance));
+    return buffer_append(out, instance->state, size) || FAIL_MEMORY(problem_of(instance));
 }
 
 bool instance_snapshot(const struct instance *instance, struct snapshot *snapshot)
