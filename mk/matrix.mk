@@ -9,7 +9,7 @@ RUNNER_HARNESS := $(filter-out harness/base/file.%,$(wildcard harness/base/*.[ch
 	$(wildcard $(RUNNER_FORMAT:%=harness/format/%.[ch]))
 CARRIED_HEADERS := $(wildcard harness/include/simctl/*.h)
 RUNNER_FILES := $(wildcard runner/*.* runner/shims/*.*)
-GAME_FILES := $(wildcard $(GAMES:%=sim/%/*.[ch]))
+GAME_FILES := $(wildcard $(GAMES:%=sim/%/*.[ch]) $(GAMES:%=sim/%/*/*.[ch]))
 CARRIED := $(RUNNER_HARNESS) $(CARRIED_HEADERS) $(RUNNER_FILES) $(GAME_FILES)
 $(eval $(call stamp,$(BUILD)/carried/list,CARRIED))
 

@@ -1,7 +1,7 @@
 # The program and its built-in games.
 
 HARNESS_SOURCES := $(wildcard harness/*/*.c harness/*/*/*.c)
-SIM_SOURCES := $(wildcard sim/*/*.c)
+SIM_SOURCES := $(wildcard sim/*/*.c sim/belt/engine/*.c)
 CLI_SOURCES := $(wildcard cli/*.c)
 SOURCES := $(HARNESS_SOURCES) $(SIM_SOURCES) $(CLI_SOURCES)
 $(eval $(call stamp,$(BUILD)/sources,SOURCES))
@@ -16,11 +16,11 @@ $(BUILD)/libharness.a: $(call objects,$(HARNESS_SOURCES)) $(BUILD)/sources
 # Layouts are read from these objects, so they have plain debug info whatever CFLAGS says.
 SIM_OBJECTS := $(call objects,$(SIM_SOURCES))
 $(SIM_OBJECTS): OWN_FLAGS += -g -fno-eliminate-unused-debug-types -fno-lto -fno-debug-types-section
-$(call objects,sim/derelict/sim.c): OWN_FLAGS += -Dsimctl_sim=derelict_sim
 
 # A game becomes one object with one public symbol, so that games may use the same plain names.
-GAMES := derelict
-$(foreach game,$(GAMES),$(eval $(BUILD)/games/$(game).o: $(call objects,$(wildcard sim/$(game)/*.c))))
+GAMES := derelict belt
+$(foreach game,$(GAMES),$(eval $(call objects,sim/$(game)/sim.c): OWN_FLAGS += -Dsimctl_sim=$(game)_sim))
+$(foreach game,$(GAMES),$(eval $(BUILD)/games/$(game).o: $(call objects,$(filter sim/$(game)/%,$(SIM_SOURCES)))))
 $(BUILD)/games/%.o: $(BUILD)/sources
 	@mkdir -p $(@D)
 	@$(LD) -r $(filter %.o,$^) -o $@
@@ -31,10 +31,11 @@ $(BUILD)/tools/embed_layouts: $(call objects,tools/embed_layouts.c) $(BUILD)/lib
 	@$(LINK) $^ $(LIBRARIES) -o $@
 
 DERELICT_TYPES := $(call objects,sim/derelict/sim.c)
+BELT_TYPES := $(call objects,sim/belt/sim.c)
 LIBRETRO_TYPES := $(call objects,sim/libretro/adapter.c)
-$(BUILD)/builtin_layouts.c: $(BUILD)/tools/embed_layouts $(DERELICT_TYPES) $(LIBRETRO_TYPES)
+$(BUILD)/builtin_layouts.c: $(BUILD)/tools/embed_layouts $(DERELICT_TYPES) $(BELT_TYPES) $(LIBRETRO_TYPES)
 	@$< $(DERELICT_TYPES) 'struct derelict' $(DERELICT_TYPES) 'struct derelict_input' \
-		$(LIBRETRO_TYPES) 'struct libretro_pad' >$@
+		$(BELT_TYPES) 'struct belt_input' $(LIBRETRO_TYPES) 'struct libretro_pad' >$@
 
 $(BUILD)/builtin_layouts.o: $(BUILD)/builtin_layouts.c harness/run/builtin.h
 	@$(COMPILE) -c $< -o $@

@@ -4,8 +4,9 @@
 
 /* Each game's simctl_sim, renamed by the build. */
 const simctl_sim_def *derelict_sim(void);
+const simctl_sim_def *belt_sim(void);
 
-static const struct builtin builtins[] = {{"derelict", derelict_sim}};
+static const struct builtin builtins[] = {{"derelict", derelict_sim}, {"belt", belt_sim}};
 
 const struct builtin *builtin_at(size_t index)
 {
