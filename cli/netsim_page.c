@@ -217,6 +217,11 @@ void page_of_match(struct buffer *page, const struct report *report, const struc
     if (all.snapshots > 0)
         html_put(page, "<p>%llu of %llu snapshots corrected a prediction.</p>\n",
                  (unsigned long long)all.rollbacks, (unsigned long long)all.snapshots);
+    if (all.tracked > 0 && all.rollbacks > 0)
+        html_put(page,
+                 "<p>The worst of %u tracked fields was off by %.4g on average, and %.4g at "
+                 "most.</p>\n",
+                 all.tracked, all.wrong_by_sum / (double)all.rollbacks, all.wrong_by_most);
     open_chart(page, "Timeline", "Green is play. Red is the share of frames that stalled.",
                lanes_height);
     put_time_axis(&timeline, lanes_height);

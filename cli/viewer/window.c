@@ -7,9 +7,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "cli/viewer/density.h"
 #include "run/output.h"
 
-enum { LEAST_SIDE = 200, MOST_SIDE = 4096, MOST_SCALE = 4, STANDARD_DPI = 96 };
+enum { LEAST_SIDE = 200, MOST_SIDE = 4096, MOST_SCALE = 4 };
 
 static bool read_size(struct window *window, const struct arguments *arguments,
                       struct problem *problem)
@@ -73,30 +74,38 @@ static void measure(struct window *window)
     window->height = (float)height / window->scale;
 }
 
+/* What was asked for, less what would not fit on the display. */
+static SDL_Rect first_size(const struct window *window)
+{
+    SDL_Rect room;
+    SDL_Rect size = {.w = (int)(window->width * window->chosen_scale),
+                     .h = (int)(window->height * window->chosen_scale)};
+    if (SDL_GetDisplayUsableBounds(0, &room) != 0) return size;
+    if (size.w > room.w) size.w = room.w;
+    if (size.h > room.h) size.h = room.h;
+    return size;
+}
+
 static bool open_shown(struct window *window)
 {
-    float dpi = 0;
-    /* X11 counts in pixels whatever their size. */
-    if (window->chosen_scale == 0 && strcmp(SDL_GetCurrentVideoDriver(), "x11") == 0 &&
-        SDL_GetDisplayDPI(0, NULL, &dpi, NULL) == 0)
-        window->chosen_scale = fminf(floorf(2 * dpi / STANDARD_DPI) / 2, MOST_SCALE);
+    if (window->chosen_scale == 0) window->chosen_scale = fminf(density_of_x11(), MOST_SCALE);
     window->chosen_scale = fmaxf(window->chosen_scale, 1);
+    SDL_Rect size = first_size(window);
     window->oversampling = 1;
     /* Smooth edges are asked for first, and done without where the driver has none. */
     for (int samples = 4; !window->renderer && samples >= 0; samples -= 4) {
         if (window->handle) SDL_DestroyWindow(window->handle);
         SDL_GL_SetAttribute(SDL_GL_MULTISAMPLEBUFFERS, samples > 0);
         SDL_GL_SetAttribute(SDL_GL_MULTISAMPLESAMPLES, samples);
-        window->handle =
-            SDL_CreateWindow("simctl", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
-                             (int)(window->width * window->chosen_scale),
-                             (int)(window->height * window->chosen_scale),
-                             SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI | SDL_WINDOW_HIDDEN);
+        window->handle = SDL_CreateWindow(
+            "simctl", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, size.w, size.h,
+            SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI | SDL_WINDOW_HIDDEN);
         Uint32 flags = samples > 0 ? SDL_RENDERER_ACCELERATED | SDL_RENDERER_PRESENTVSYNC : 0;
         if (window->handle) window->renderer = SDL_CreateRenderer(window->handle, -1, flags);
     }
     if (!window->renderer) return false;
-    SDL_SetWindowMinimumSize(window->handle, LEAST_SIDE, LEAST_SIDE);
+    int least = (int)(LEAST_SIDE * window->chosen_scale);
+    SDL_SetWindowMinimumSize(window->handle, least, least);
     measure(window);
     return true;
 }

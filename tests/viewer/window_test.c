@@ -97,6 +97,25 @@ Test(viewer_window, two_gamepads_take_over_from_a_recording)
     cr_assert_str_eq(replayed("more.simrec", game, "walkers.1.presses"), "[1,0,0]");
 }
 
+Test(viewer_window, a_gamepad_that_is_pulled_out_holds_nothing_down)
+{
+    const char *game = easel("");
+    setenv("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1", 1);
+    setenv("LD_PRELOAD", build_game("tests/games/virtual_pads.c", "-D_GNU_SOURCE -DUNPLUGS"), 1);
+    struct program play = program_start("play --local 2 --sim %s -o match.simrec " SMALL, game);
+    unsetenv("LD_PRELOAD");
+    await_ticks(play, 30);
+    write_text("unplug", "");
+    await_file("unplugged");
+    long tick = await_ticks(play, 30);
+    await_ticks(play, 10);
+    assert_verdict(quit(play), "pass");
+    const char *x = replayed("match.simrec", game, "walkers.0.x");
+    cr_assert_gt(number(x), 0);
+    assert_member(simctl("dump match.simrec --sim %s --tick %ld", game, tick), "state.walkers.0.x",
+                  x);
+}
+
 static struct program join(struct program host, const char *game, const char *flags)
 {
     const char *address = strstr(program_errors(host), "127.0.0.1:");
@@ -215,4 +234,50 @@ Test(viewer_window, the_mouse_seeks_pans_and_zooms_in_a_window_that_is_resized)
     struct outcome seen = program_finish(view);
     assert_verdict(seen, "diverged");
     assert_member(seen, "sounds", "0");
+}
+
+Test(viewer_window, the_desktops_scale_enlarges_it_as_far_as_the_display_goes)
+{
+    record_easel("", 600);
+    shell("xprop -root -f RESOURCE_MANAGER 8s -set RESOURCE_MANAGER 'Xft.dpi: 192'");
+    struct program view = program_start("view match.simrec --sim %s --tick 5", easel(""));
+    /* The timeline is 418 units long, from 16 on, and 64 above the bottom. */
+    go(view, "mousemove 450 472 click 1 key b", 300);
+    struct image picture = read_png(save(view, "tick-300.png"));
+    cr_assert(picture.width == 900 && picture.height == 600);
+    cr_assert_eq(count_color(picture, 300, 0, 0, 100, 100), 80 * 80);
+    assert_verdict(quit(view), "pass");
+}
+
+/* Of what SDL's disk driver has written: how many frames are not silent, and how many follow. */
+static size_t count_sound(size_t *silence_after)
+{
+    struct buffer file = read_file("sound.raw");
+    size_t loud = 0;
+    *silence_after = 0;
+    for (size_t at = 0; at + 2 * sizeof(float) <= file.size; at += 2 * sizeof(float)) {
+        float left = 0;
+        memcpy(&left, file.data + at, sizeof left);
+        loud += left != 0;
+        *silence_after = left != 0 ? 0 : *silence_after + 1;
+    }
+    return loud;
+}
+
+/* Its only beep is at tick 10, and lasts 4,800 frames. */
+Test(viewer_window, a_sound_reaches_the_device_once_however_often_its_tick_is_passed)
+{
+    size_t silence = 0;
+    record_easel("", 15);
+    setenv("SDL_AUDIODRIVER", "disk", 1);
+    setenv("SDL_DISKAUDIOFILE", "sound.raw", 1);
+    struct program view = program_start("view match.simrec --sim %s --tick 0 " SMALL, easel(""));
+    for (int pass = 0; pass < 3; pass++) {
+        go(view, "key space", 15);
+        go(view, "key Left Left Left Left Left Left Right Right", 11);
+        go(view, "key Home", 0);
+    }
+    for (; silence < 10000; count_sound(&silence)) await_title(view, "paused");
+    assert_member(quit(view), "sounds", "1");
+    cr_assert_float_eq((double)count_sound(&silence), 4800, 50);
 }
