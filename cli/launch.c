@@ -7,35 +7,30 @@
 
 #include "base/text.h"
 #include "cli/window_commands.h"
-
-static void add_word(struct buffer *words, const char *word)
-{
-    buffer_append(words, &word, sizeof word);
-}
+#include "run/words.h"
 
 static void launch(const struct arguments *arguments, struct report *report)
 {
     struct problem *problem = report_problem(report);
     const struct argument *list = BUFFER_ITEMS(arguments->list, struct argument);
-    struct buffer words = {0};
+    struct words words = {0};
     char program[PATH_MAX] = "";
     char *slash = realpath("/proc/self/exe", program) ? strrchr(program, '/') : NULL;
     *(slash ? slash + 1 : program) = '\0';
     text_append(program, sizeof program, "simctl-view");
 
-    add_word(&words, program);
-    add_word(&words, arguments->command->name);
+    words_add(&words, "%s", program);
+    words_add(&words, "%s", arguments->command->name);
     for (size_t i = 0; i < BUFFER_COUNT(arguments->list, struct argument); i++) {
-        if (list[i].flag) add_word(&words, list[i].flag->name);
-        if (list[i].flag && *list[i].value) add_word(&words, list[i].value);
+        if (list[i].flag) words_add(&words, "%s", list[i].flag->name);
+        if (list[i].flag && *list[i].value) words_add(&words, "%s", list[i].value);
     }
-    add_word(&words, "--");
+    words_add(&words, "--");
     for (size_t i = 0; argument_at(arguments, NULL, i); i++)
-        add_word(&words, argument_at(arguments, NULL, i));
-    add_word(&words, NULL);
+        words_add(&words, "%s", argument_at(arguments, NULL, i));
 
     errno = ENOMEM;
-    if (!words.failed) execvp(program, BUFFER_ITEMS(words, char *));
+    if (!words.list.failed) execvp(program, BUFFER_ITEMS(words.list, char *));
     if (errno == ENOENT)
         problem_set(problem, VERDICT_ERROR,
                     "`%s` needs %s, which was not built; install libsdl2-dev, libsdl2-ttf-dev, "
@@ -43,7 +38,7 @@ static void launch(const struct arguments *arguments, struct report *report)
                     arguments->command->name, program);
     else
         problem_set(problem, VERDICT_ERROR, "cannot start %s: %s", program, strerror(errno));
-    buffer_free(&words);
+    words_free(&words);
 }
 
 void run_view(const struct arguments *arguments, struct report *report)

@@ -10,6 +10,7 @@
 #include "base/version.h"
 #include "cli/commands.h"
 #include "cli/json_out.h"
+#include "matrix/go_between.h"
 #include "run/sanitizer.h"
 
 const struct command *const all_commands[] = {&record_command,
@@ -120,6 +121,7 @@ static void fill_standard_streams(void)
 int main(int count, char **words)
 {
     static struct report report;
+    if (count > 1 && strcmp(words[1], GO_BETWEEN_FLAG) == 0) return go_between_serve(words + 2);
     fill_standard_streams();
     /* A closed pipe or a size limit is then an error that can be reported. */
     signal(SIGPIPE, SIG_IGN);

@@ -44,6 +44,7 @@ void simctl_piped_describe(const struct host *host)
     simctl_answer_number(def->input_size);
     simctl_answer_number(sizeof(long));
     simctl_answer_number(evaluates_left_first());
+    simctl_answer_number(sizeof(size_t));
     simctl_answer_end();
 }
 

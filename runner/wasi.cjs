@@ -14,6 +14,6 @@ const instance = new WebAssembly.Instance(program, { wasi_snapshot_preview1: was
 try {
   process.exitCode = wasi.start(instance);
 } catch (trap) {
-  fs.writeSync(2, `${trap}\n`);
+  fs.writeSync(2, trap instanceof Error ? `${trap}\n` : 'an exception was not caught\n');
   process.exitCode = 134;
 }

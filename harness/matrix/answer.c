@@ -48,6 +48,7 @@ static void read_game(struct answer *answer, char *line)
     }
     answer->outcome->traits.long_size = take_number(&line);
     answer->outcome->traits.evaluates_left_first = take_number(&line);
+    answer->outcome->traits.size_size = take_number(&line);
 }
 
 static void read_state(struct answer *answer, char *line)

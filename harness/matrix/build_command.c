@@ -1,16 +1,14 @@
 /* Builds with a shell command: the game's own from simctl.json, or a user's target's. The command
  * learns all from its environment, and nothing of a recording goes into either. */
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/hash.h"
 #include "matrix/build_flags.h"
 #include "matrix/embedded.h"
-
-#define STAMP_PREFIX "simctl_stamp_"
+#include "matrix/go_between.h"
+#include "matrix/stamp.h"
 
 /* A shell splits a variable at spaces, so what may have them goes by a link in the build's folder.
  */
@@ -31,38 +29,6 @@ static void set_variable(struct words *environment, const char *name, struct wor
     words_free(values);
 }
 
-/* Every object of this build carries its stamp. One that is left from another build would make a
- * target pass on code that was never compiled for it. */
-static bool check_stamps(const char *program, const char *stamp, struct problem *problem)
-{
-    struct mapping bytes;
-    if (!mapping_open(&bytes, program, problem)) return false;
-    size_t own = 0;
-    size_t others = 0;
-    for (size_t at = 0; at < bytes.size; at++) {
-        const unsigned char *found =
-            memmem(bytes.data + at, bytes.size - at, STAMP_PREFIX, strlen(STAMP_PREFIX));
-        if (!found) break;
-        at = (size_t)(found - bytes.data);
-        bool is_own = bytes.size - at >= strlen(stamp) && memcmp(found, stamp, strlen(stamp)) == 0;
-        *(is_own ? &own : &others) += 1;
-    }
-    mapping_close(&bytes);
-    return (own > 0 && others == 0) ||
-           FAIL(problem, VERDICT_UNUSABLE,
-                "the build command linked code that it did not compile for this target: compile "
-                "every file with $CC $CFLAGS or $CXX $CXXFLAGS, into $BUILD_DIR");
-}
-
-static bool write_stamp(const char *folder, const char *stamp, struct problem *problem)
-{
-    struct file_path text = path_format(
-        "#ifndef __ASSEMBLER__\nstatic const char %s[] __attribute__((used)) = \"%s\";\n#endif\n",
-        stamp, stamp);
-    return file_write(path_format("%s/stamp.h", folder).text, text.text, strlen(text.text),
-                      problem);
-}
-
 static bool prepare_game_command(const struct build_def *def, const char *kit,
                                  struct words *environment, struct problem *problem)
 {
@@ -73,7 +39,7 @@ static bool prepare_game_command(const struct build_def *def, const char *kit,
         set_variable(environment, is_cxx ? "CXX" : "CC", &values);
         build_compile_flags(def, kit, is_cxx, &values);
         words_add(&values, "-include");
-        words_add(&values, "%s/stamp.h", def->folder);
+        words_add(&values, "%s", stamp_header(def->folder).text);
         set_variable(environment, is_cxx ? "CXXFLAGS" : "CFLAGS", &values);
     }
     struct objects objects = {.shop = def->shop, .folder = def->folder};
@@ -84,7 +50,8 @@ static bool prepare_game_command(const struct build_def *def, const char *kit,
     set_variable(environment, "LDFLAGS", &values);
     words_add(environment, "LDLIBS=-lm");
     words_add(environment, "MAKEFLAGS=B");
-    return built;
+    return built && stamp_write_header(def->folder, problem) &&
+           go_between_install(def, environment, problem);
 }
 
 static void prepare_target_command(const struct build_def *def, const char *kit,
@@ -127,8 +94,7 @@ static bool run_shell(const struct build_def *def, const char *command,
     return built;
 }
 
-bool build_by_command(const struct build_def *def, const struct build *build,
-                      struct problem *problem)
+bool build_by_command(const struct build_def *def, struct build *build, struct problem *problem)
 {
     const char *own = def->shop->recipe->command;
     const char *program = build->program.text;
@@ -140,18 +106,16 @@ bool build_by_command(const struct build_def *def, const struct build *build,
     struct file_path build_dir = path_format("%s/build", def->folder);
     if (symlink(def->shop->kit.text, kit.text) != 0 || mkdir(build_dir.text, 0777) != 0)
         return FAIL(problem, VERDICT_ERROR, "cannot write in %s: %s", def->folder, strerror(errno));
-    struct file_path stamp =
-        path_format(STAMP_PREFIX "%016" PRIx64, hash_bytes(def->folder, strlen(def->folder)));
     struct words environment = {0};
     words_add(&environment, "OUTPUT=%s", program);
     words_add(&environment, "BUILD_DIR=%s", build_dir.text);
     words_add(&environment, "SIMCTL_TARGET=%s", def->target->name);
     if (!own) prepare_target_command(def, kit.text, &environment);
-    bool built = (!own || (write_stamp(def->folder, stamp.text, problem) &&
-                           prepare_game_command(def, kit.text, &environment, problem))) &&
+    bool built = (!own || prepare_game_command(def, kit.text, &environment, problem)) &&
                  run_shell(def, own ? own : def->target->command, &environment, problem);
     words_free(&environment);
     if (built && access(program, R_OK) != 0)
         return FAIL(problem, VERDICT_UNUSABLE, "the build command left no program at $OUTPUT");
-    return built && (!own || check_stamps(program, stamp.text, problem));
+    build->is_cached = go_between_compiled_nothing(def->folder);
+    return built && (!own || stamp_check(def->folder, program, problem));
 }

@@ -17,7 +17,6 @@ void build_shims(const struct build_def *def, const char *kit, struct words *sou
 /* Compiles those, and adds the runner. */
 bool build_support(const struct build_def *def, struct objects *objects, struct problem *problem);
 
-bool build_by_command(const struct build_def *def, const struct build *build,
-                      struct problem *problem);
+bool build_by_command(const struct build_def *def, struct build *build, struct problem *problem);
 
 #endif

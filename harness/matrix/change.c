@@ -23,14 +23,15 @@ const struct change_def change_defs[CHANGE_COUNT] = {
                              .link_flags = "-Wl,--wrap=qsort",
                              .shim = "stable_sort.c"},
     [CHANGE_STABLE_CXX_SORT] = {.cause = "sort-ties",
-                                .done = "one std::sort",
+                                .done = "one C++ sort and heap",
                                 .fix =
-                                    "use std::stable_sort, or make the comparison break every tie",
+                                    "make the comparison break every tie, or use std::stable_sort",
                                 .shim = "stable_sort.hpp"},
     [CHANGE_ONE_LIBM] = {.cause = "libm",
                          .done = "one libm",
                          .fix = "compile one maths library into the game, or use tables",
-                         .link_flags = "-Wl" LIBM_UNARY(WRAP) LIBM_BINARY(WRAP) WRAP(sincos),
+                         .link_flags = "-Wl" LIBM_UNARY(WRAP) LIBM_BINARY(WRAP) LIBM_POLAR(WRAP)
+                             LIBM_COMPLEX(WRAP) WRAP(sincos),
                          .shim = "libm.c"},
     [CHANGE_ZEROED_LOCALS] = {.cause = "uninitialised",
                               .done = "local variables zeroed",

@@ -88,7 +88,8 @@ static bool repairs(const struct experiment *experiment, unsigned changes)
 static unsigned possible_changes(const struct experiment *experiment)
 {
     unsigned changes = CHANGE_BIT(CHANGE_REMEDIES) - 1;
-    if (!experiment->shop->recipe->has_cxx) changes &= ~CHANGE_BIT(CHANGE_STABLE_CXX_SORT);
+    const struct recipe *recipe = experiment->shop->recipe;
+    if (!recipe->has_cxx && !recipe->command) changes &= ~CHANGE_BIT(CHANGE_STABLE_CXX_SORT);
     /* No built-in 64-bit target does its arithmetic on the x87. */
     const struct row *sides[] = {experiment->row, experiment->reference};
     bool may_use_x87 = false;

@@ -13,6 +13,7 @@ struct trait {
     const char *cause, *split, *fit, *fix;
     bool (*is_shared)(const struct traits *a, const struct traits *b);
     bool (*find)(const struct slice *slice, struct frame *site);
+    bool is_common; /* most code has it, so it comes last and is only ever suspected */
 };
 
 static bool share_order(const struct traits *a, const struct traits *b)
@@ -25,12 +26,20 @@ static bool share_width(const struct traits *a, const struct traits *b)
     return a->long_size == b->long_size;
 }
 
+static bool share_size(const struct traits *a, const struct traits *b)
+{
+    return a->size_size == b->size_size;
+}
+
 static const struct trait traits[] = {
     {"argument-order", "the order in which they evaluate arguments",
      "a call's arguments have side effects", "give each argument a statement of its own",
-     share_order, slice_find_unordered_call},
+     share_order, slice_find_unordered_call, false},
     {"long-width", "the width of long", "long is used", "use int32_t or int64_t in place of long",
-     share_width, slice_find_long},
+     share_width, slice_find_long, false},
+    {"long-width", "the width of size_t", "size_t or its like is used",
+     "do that arithmetic in uint32_t or uint64_t, not in size_t", share_size, slice_find_size,
+     true},
 };
 
 enum { TRAIT_COUNT = sizeof traits / sizeof *traits, FEWEST_WITNESSES = 4 };
@@ -113,15 +122,20 @@ void cause_by_inference(const struct workshop *shop, struct matrix *matrix, stru
     if (!slice) return;
     slice_stores(shop, row, slice);
     struct cause cause = {0};
+    bool is_weak = false;
     for (size_t i = 0; i < count; i++) {
-        if (!splitting[i]->find(slice, &cause.site)) continue;
+        if ((splitting[i]->is_common && cause.count + row->cause.count > 0) ||
+            !splitting[i]->find(slice, &cause.site))
+            continue;
+        is_weak = splitting[i]->is_common;
         cause_add(&cause, splitting[i]->cause, splitting[i]->fix);
         text_append(cause.evidence, sizeof cause.evidence,
                     "%sthe targets split by %s, and %s on the way to the fields",
                     *cause.evidence ? "; " : "", splitting[i]->split, splitting[i]->fit);
     }
     slice_free(slice);
-    cause.is_suspicion = cause.count != 1;
+    cause.is_suspicion = cause.count != 1 || is_weak;
+    if (count > 1 && splitting[count - 1]->is_common) count--;
     /* Among two or three targets, some trait or other will split them by chance. */
     size_t witnesses = 0;
     for (size_t i = 0; i < matrix->count; i++)

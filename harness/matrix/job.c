@@ -29,7 +29,7 @@ static void become(const struct job_def *def, int pipes[STREAMS][2])
     sigset_t none;
     sigemptyset(&none);
     /* With no terminal, a program that wants a password fails and does not wait. */
-    setsid();
+    if (!def->is_nested) setsid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);

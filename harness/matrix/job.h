@@ -15,6 +15,7 @@ struct job_def {
     struct mapping input[JOB_INPUTS]; /* its standard input, one after the other */
     double patience_s;                /* how long it may take; 0 for no limit */
     bool outlasts_interrupt;          /* it tidies up, so it runs even after Ctrl-C */
+    bool is_nested; /* the caller is part of a job, and this is to end with that */
 
     /* Gets standard output, which otherwise goes with the errors. Returns the patience from now on,
      * or 0 to leave the deadline where it is. */

@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "matrix/embedded.h"
 #include "matrix/job.h"
+#include "matrix/stamp.h"
 #include "run/cache.h"
 
 struct key {
@@ -19,8 +20,10 @@ bool run_build_step(const struct workshop *shop, const struct words *arguments,
                     const struct words *environment, struct problem *problem)
 {
     struct job job;
-    struct job_def def = {
-        .arguments = arguments, .environment = environment, .folder = shop->recipe->folder};
+    struct job_def def = {.arguments = arguments,
+                          .environment = environment,
+                          .folder = shop->recipe->folder,
+                          .is_nested = shop->within_build != NULL};
     bool succeeded = job_run(&def, &job);
     if (!succeeded) {
         char reason[MESSAGE_SIZE];
@@ -54,17 +57,33 @@ static double take_text(void *text, const uint8_t *data, size_t size)
     return 0;
 }
 
-static uint64_t hash_view(const struct words *arguments, const struct buffer *text,
-                          const struct buffer *details, const char *folder, uint64_t seed)
+/* Takes a word out of a text: everywhere, or only from the preprocessor's line marks. */
+static void strike(struct buffer *text, const char *word, bool only_marks)
 {
-    seed = hash_bytes_seeded(folder, strlen(folder), words_hash(arguments, seed));
-    seed = hash_bytes_seeded(details->data, details->size, seed);
-    return hash_bytes_seeded(text->data, text->size, seed);
+    size_t length = strlen(word);
+    size_t kept = 0;
+    bool may_strike = true;
+    for (size_t at = 0; at < text->size;) {
+        if (only_marks && (at == 0 || text->data[at - 1] == '\n'))
+            may_strike = text->data[at] == '#';
+        if (may_strike && text->data[at] == (uint8_t)*word && text->size - at >= length &&
+            memcmp(text->data + at, word, length) == 0)
+            at += length;
+        else
+            text->data[kept++] = text->data[at++];
+    }
+    text->size = kept;
+}
+
+static uint64_t hash_view(const struct buffer *text, const struct buffer *details, uint64_t seed)
+{
+    return hash_bytes_seeded(text->data, text->size,
+                             hash_bytes_seeded(details->data, details->size, seed));
 }
 
 /* Returns false where no key can vouch for the object: the assembler may read files of its own. */
-static bool make_key(const char *folder, const struct words *compiler, const char *source,
-                     struct key *key)
+static bool make_key(const struct workshop *shop, const char *folder, const struct words *compiler,
+                     const char *source, struct key *key)
 {
     struct words arguments = {0};
     struct buffer text = {0};
@@ -72,14 +91,27 @@ static bool make_key(const char *folder, const struct words *compiler, const cha
     words_add_all(&arguments, compiler);
     words_split(&arguments, "-v -E");
     words_add(&arguments, "%s", source);
-    struct job_def def = {
-        .arguments = &arguments, .folder = folder, .context = &text, .take = take_text};
-    bool is_sure = job_run(&def, &job) && !text.failed && !job.errors.failed && text.size > 0 &&
+    struct job_def def = {.arguments = &arguments,
+                          .folder = folder,
+                          .context = &text,
+                          .take = take_text,
+                          .is_nested = shop->within_build != NULL};
+    bool is_sure = job_run(&def, &job) && text.size > 0 &&
                    !memmem(text.data, text.size, ".incbin", strlen(".incbin")) &&
                    !memmem(text.data, text.size, ".include ", strlen(".include "));
-    snprintf(key->text, sizeof key->text, "%016" PRIx64 "%016" PRIx64,
-             hash_view(&arguments, &text, &job.errors, folder ? folder : "", 1),
-             hash_view(&arguments, &text, &job.errors, folder ? folder : "", 2));
+    struct buffer *details = &job.errors;
+    words_add(&arguments, "%s", folder ? folder : "");
+    for (size_t i = 0; i < words_count(&arguments); i++)
+        buffer_append(details, words_at(&arguments, i), strlen(words_at(&arguments, i)) + 1);
+    /* These are new in each build. Where the folder gets into the code itself, it stays. */
+    if (shop->within_build) {
+        strike(details, shop->within_build, false);
+        strike(&text, shop->within_build, true);
+        strike(&text, stamp_name(shop->within_build).text, false);
+    }
+    is_sure &= !text.failed && !details->failed && !arguments.list.failed;
+    snprintf(key->text, sizeof key->text, "%016" PRIx64 "%016" PRIx64, hash_view(&text, details, 1),
+             hash_view(&text, details, 2));
     job_free(&job);
     buffer_free(&text);
     words_free(&arguments);
@@ -103,7 +135,7 @@ bool objects_add(struct objects *objects, const struct words *compiler, const ch
     struct file_path loose = path_format("%s/%zu.o", objects->folder, words_count(&objects->paths));
     struct key key;
     struct key later;
-    bool has_key = is_worth_keeping && make_key(shop->recipe->folder, compiler, source, &key);
+    bool has_key = is_worth_keeping && make_key(shop, shop->recipe->folder, compiler, source, &key);
     struct file_path kept = path_format("%s/%s.o", shop->cache.text, has_key ? key.text : "");
     if (has_key && workshop_touch(kept.text)) return add_path(objects, kept.text, problem);
 
@@ -112,7 +144,7 @@ bool objects_add(struct objects *objects, const struct words *compiler, const ch
     /* A file that was saved meanwhile must not leave its object under the old key. */
     struct mapping bytes;
     struct problem ignored;
-    if (has_key && make_key(shop->recipe->folder, compiler, source, &later) &&
+    if (has_key && make_key(shop, shop->recipe->folder, compiler, source, &later) &&
         strcmp(key.text, later.text) == 0 && mapping_open(&bytes, loose.text, &ignored)) {
         struct file_path draft = path_format("%s.%d", kept.text, (int)getpid());
         if (!file_write(draft.text, bytes.data, bytes.size, &ignored) ||
@@ -164,7 +196,7 @@ bool objects_add_runner(struct objects *objects, const struct target *target,
     runner_compiler(shop, target, &compiler);
     /* The kit's path, which is among the flags, stands for all of its files. It is the folder too,
      * since clang tells of its working folder. */
-    bool has_key = make_key(shop->kit.text, &compiler,
+    bool has_key = make_key(shop, shop->kit.text, &compiler,
                             path_format("%s/runner/answer.c", shop->kit.text).text, &key);
     struct file_path folder =
         path_format("%s/runner-%s", has_key ? shop->cache.text : shop->scratch.text, key.text);

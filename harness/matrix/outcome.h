@@ -19,7 +19,7 @@ struct undefined {
 
 /* What C leaves to the platform, as the runner found it there. */
 struct traits {
-    uint64_t long_size;
+    uint64_t long_size, size_size;
     bool evaluates_left_first;
 };
 

@@ -240,6 +240,14 @@ static bool is_long(const struct slice *slice, const struct statement *statement
                            "__builtin_popcountl");
 }
 
+static bool is_size(const struct slice *slice, const struct statement *statement,
+                    const struct token *token)
+{
+    (void)slice;
+    (void)statement;
+    return token_is_one_of(token, "size_t ssize_t ptrdiff_t intptr_t uintptr_t SIZE_MAX sizeof");
+}
+
 static bool find(const struct slice *slice,
                  bool (*fits)(const struct slice *, const struct statement *, const struct token *),
                  struct frame *site)
@@ -265,4 +273,9 @@ bool slice_find_unordered_call(const struct slice *slice, struct frame *site)
 bool slice_find_long(const struct slice *slice, struct frame *site)
 {
     return find(slice, is_long, site);
+}
+
+bool slice_find_size(const struct slice *slice, struct frame *site)
+{
+    return find(slice, is_size, site);
 }

@@ -22,4 +22,7 @@ bool slice_find_unordered_call(const struct slice *slice, struct frame *site);
 /* The type long, or a constant or C library function of that type. */
 bool slice_find_long(const struct slice *slice, struct frame *site);
 
+/* size_t, or another type that is as wide as a pointer. */
+bool slice_find_size(const struct slice *slice, struct frame *site);
+
 #endif

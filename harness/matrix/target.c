@@ -13,7 +13,7 @@
 #define MUSL_LIBRARIES "/usr/lib/x86_64-linux-musl"
 #endif
 
-#define WASI_FLAGS "--target=wasm32-wasi -nostdlibinc"
+#define WASI_FLAGS "--target=wasm32-wasi -nostdlibinc -fwasm-exceptions"
 #define WASI_HEADERS "/usr/include/wasm32-wasi"
 
 #define NATIVE_GCC(target_name, flags)                                                             \
@@ -65,10 +65,10 @@ static const struct target builtins[] = {
                {"wine64", "wineserver", false}}},
     {.name = "wasm",
      .cc = "clang " WASI_FLAGS " -isystem " WASI_HEADERS,
-     .cxx = "clang++ " WASI_FLAGS " -isystem " WASI_HEADERS "/c++/v1 -isystem " WASI_HEADERS
-            " -fno-exceptions",
+     .cxx = "clang++ " WASI_FLAGS " -isystem " WASI_HEADERS "/c++/v1 -isystem " WASI_HEADERS,
      .link_flags = "-Wl,--stack-first,-z,stack-size=8388608",
-     .cxx_limit = "WASI's C++ has no exceptions or threads",
+     .shim = "wasm_exceptions.c",
+     .cxx_limit = "WASI's C++ has no threads",
      .launcher = LAUNCH_NODE,
      .run = "node --no-warnings --experimental-wasi-unstable-preview1",
      .needs = {{"clang", "clang", false},

@@ -15,6 +15,7 @@ struct workshop {
     const struct content *content;
     double timeout_s;
     bool keeps_recordings;
+    const char *within_build; /* in a go-between, the folder of the build that called it */
 
     struct file_path cache;   /* objects, kept between runs */
     struct file_path kit;     /* the embedded sources, in the cache */

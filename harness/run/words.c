@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/hash.h"
 #include "base/text.h"
 
 void words_add(struct words *words, const char *format, ...)
@@ -85,13 +84,6 @@ void words_join(const struct words *words, const char *separator, char *out, siz
     *out = '\0';
     for (size_t i = 0; i < words_count(words); i++)
         text_append(out, capacity, "%s%s", i ? separator : "", words_at(words, i));
-}
-
-uint64_t words_hash(const struct words *words, uint64_t seed)
-{
-    for (size_t i = 0; i < words_count(words); i++)
-        seed = hash_bytes_seeded(words_at(words, i), strlen(words_at(words, i)) + 1, seed);
-    return seed;
 }
 
 void words_free(struct words *words)

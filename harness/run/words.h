@@ -34,7 +34,6 @@ bool words_has(const struct words *words, const char *word);
 /* Cuts what does not fit. */
 void words_join(const struct words *words, const char *separator, char *out, size_t capacity);
 
-uint64_t words_hash(const struct words *words, uint64_t seed);
 void words_free(struct words *words);
 
 #endif

@@ -31,7 +31,7 @@ static void note(const uint8_t call[LIBM_CALL_SIZE])
     simctl_answer_end();
 }
 
-static double settle(enum libm_function function, double first, double second, double own)
+static double settle(unsigned function, double first, double second, double own)
 {
     uint8_t call[LIBM_CALL_SIZE];
     store_u64(call, function);
@@ -69,11 +69,44 @@ static double settle(enum libm_function function, double first, double second, d
         return (type)settle(LIBM_##name, (double)x, (double)y, (double)own); \
     }
 
+/* A complex number is laid out as its two parts. */
+#define WRAP_POLAR(type, name)                                                                   \
+    type __real_##name(type _Complex z);                                                         \
+    type __wrap_##name(type _Complex z);                                                         \
+    type __wrap_##name(type _Complex z)                                                          \
+    {                                                                                            \
+        union {                                                                                  \
+            type _Complex whole;                                                                 \
+            type parts[2];                                                                       \
+        } in = {z};                                                                              \
+        volatile type own = __real_##name(z);                                                    \
+        return (type)settle(LIBM_##name, (double)in.parts[0], (double)in.parts[1], (double)own); \
+    }
+
+#define WRAP_COMPLEX(type, name)                                                           \
+    type _Complex __real_##name(type _Complex z);                                          \
+    type _Complex __wrap_##name(type _Complex z);                                          \
+    type _Complex __wrap_##name(type _Complex z)                                           \
+    {                                                                                      \
+        union {                                                                            \
+            type _Complex whole;                                                           \
+            type parts[2];                                                                 \
+        } in = {z}, out = {__real_##name(z)};                                              \
+        for (unsigned i = 0; i < 2; i++)                                                   \
+            out.parts[i] = (type)settle(LIBM_##name + i * LIBM_COUNT, (double)in.parts[0], \
+                                        (double)in.parts[1], (double)out.parts[i]);        \
+        return out.whole;                                                                  \
+    }
+
+#define WRAP_BOTH_POLAR(name) WRAP_POLAR(double, name) WRAP_POLAR(float, name##f)
+#define WRAP_BOTH_COMPLEX(name) WRAP_COMPLEX(double, name) WRAP_COMPLEX(float, name##f)
 #define WRAP_BOTH_UNARY(name) WRAP_UNARY(double, name) WRAP_UNARY(float, name##f)
 #define WRAP_BOTH_BINARY(name) WRAP_BINARY(double, name) WRAP_BINARY(float, name##f)
 
 LIBM_UNARY(WRAP_BOTH_UNARY)
 LIBM_BINARY(WRAP_BOTH_BINARY)
+LIBM_POLAR(WRAP_BOTH_POLAR)
+LIBM_COMPLEX(WRAP_BOTH_COMPLEX)
 
 /* gcc joins a sine and a cosine of one angle into these. */
 void __wrap_sincos(double x, double *sine, double *cosine);

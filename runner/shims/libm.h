@@ -12,10 +12,15 @@
     EACH(tanh) EACH(asinh) EACH(acosh) EACH(atanh) EACH(exp) EACH(exp2) EACH(expm1) EACH(log)    \
     EACH(log2) EACH(log10) EACH(log1p) EACH(cbrt) EACH(erf) EACH(erfc) EACH(tgamma) EACH(lgamma)
 #define LIBM_BINARY(EACH) EACH(atan2) EACH(pow) EACH(hypot) EACH(fmin) EACH(fmax)
+#define LIBM_POLAR(EACH) EACH(cabs) EACH(carg)
+#define LIBM_COMPLEX(EACH) EACH(cexp) EACH(clog) EACH(csqrt) EACH(csin) EACH(ccos) EACH(ctan)
 
 /* A function's float form comes right after its double form. */
 #define LIBM_NUMBER(name) LIBM_##name, LIBM_##name##f,
-enum libm_function { LIBM_UNARY(LIBM_NUMBER) LIBM_BINARY(LIBM_NUMBER) LIBM_COUNT };
+enum libm_function {
+    LIBM_UNARY(LIBM_NUMBER) LIBM_BINARY(LIBM_NUMBER) LIBM_POLAR(LIBM_NUMBER)
+    LIBM_COMPLEX(LIBM_NUMBER) LIBM_COUNT /* added to a function for its imaginary part */
+};
 /* clang-format on */
 
 /* The reference's calls are noted from the first tick up to this many, and from the tick of the

@@ -52,6 +52,42 @@ Test(matrix_build, objects_left_by_another_build_are_refused)
     assert_contains(member(outcome, "message"), "did not compile for this target");
 }
 
+Test(matrix_build, a_games_own_command_is_cached_and_never_stale)
+{
+    static const char *const commands[] = {
+        "$CC $CFLAGS -I 'my headers' game.c step.c $LDFLAGS -o $OUTPUT",
+        "here=$PWD; cd $BUILD_DIR; $CC $CFLAGS -c $here/game.c; "
+        "$CC $CFLAGS -I$here/'my headers' -MMD -c $here/step.c -o other.o; "
+        "grep -q rules.h other.d; $CC game.o other.o $LDFLAGS -o $OUTPUT"};
+    write_split_game();
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        write_text("simctl.json",
+                   format("{\"games\": {\"game\": {\"build\": \"%s\"}}}", commands[i]));
+        write_text("my headers/rules.h", "#define STEP 3\n");
+        assert_member(simctl("compare match.simrec --matrix gcc-O2"), "targets.0.cached", "false");
+        struct outcome outcome = simctl("compare match.simrec --matrix gcc-O2");
+        assert_verdict(outcome, "pass");
+        assert_member(outcome, "targets.0.cached", "true");
+        write_text("my headers/rules.h", "#define STEP 3; return\n#error broken\n");
+        assert_contains(member(simctl("compare match.simrec --matrix gcc-O2"), "message"),
+                        "broken");
+    }
+    write_text("my headers/rules.h", "#include <stdlib.h>\n#define STEP (exit(0), 3)\n");
+    assert_verdict(simctl("compare match.simrec --matrix gcc-O2"), "crashed");
+    assert_nothing_left();
+}
+
+Test(matrix_build, the_cache_drops_what_has_long_been_unused)
+{
+    const char *old = "$XDG_CACHE_HOME/simctl/matrix/unused";
+    write_game("", "", "");
+    record_source("game.c", "");
+    shell("mkdir -p %s-31/in %s-29; touch -d '31 days ago' %s-31; touch -d '29 days ago' %s-29",
+          old, old, old, old);
+    assert_verdict(run_matrix("gcc-O2", "game.c", ""), "pass");
+    cr_assert_eq(shell("[ ! -e %s-31 ] && [ -e %s-29 ]", old, old).status, 0);
+}
+
 Test(matrix_build, a_compile_error_is_quoted)
 {
     write_game("", "", "");

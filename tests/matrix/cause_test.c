@@ -29,6 +29,21 @@ Test(matrix_cause, a_reference_is_found_outside_the_matrix)
     assert_verdict(run_zoo("overflow", "gcc-O0,gcc-O2", "-fwrapv"), "pass");
 }
 
+/* Only clang's build leaves anything but zeros on the stack, whatever the frames' layout. */
+Test(matrix_cause, a_local_that_is_never_set_is_named)
+{
+    write_game(
+        "int32_t bonus;",
+        "#ifdef __clang__\nenum { LITTER = 7 };\n#else\nenum { LITTER = 0 };\n#endif\n"
+        "static void litter(void) { volatile int cells[256]; for (int i = 0; i < 256; i++) "
+        "cells[i] = LITTER; }\n"
+        "static int bonus(int rank) { volatile int table[64]; table[0] = 0; return table[rank]; }\n"
+        "static void (*volatile first)(void) = litter; static int (*volatile then)(int) = bonus;",
+        "first();\ngame->bonus = then(game->tick == 40 ? 20 : 0);");
+    record_source("game.c", "");
+    assert_cause(run_matrix("gcc-O2,clang", "game.c", ""), "clang", "40", "uninitialised");
+}
+
 /* The targets split as the order of arguments does, and the line has two calls in one list. It also
  * overflows and casts out of range in every tick, harmlessly. None of that is the cause. */
 Test(matrix_cause, a_difference_that_nothing_settles_has_no_cause)

@@ -1,4 +1,9 @@
 /* How a target is run: deaths, chatter, content, other machines and Ctrl-C. */
+#include <signal.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "support/matrix.h"
 
 NATIVE_MATRIX_SUITE(matrix_run);
@@ -95,15 +100,54 @@ Test(matrix_run, a_targets_file_is_checked)
     }
 }
 
+/* Runs simctl as a terminal does, in a group of its own, and signals it once "running" exists. The
+ * pipe ends when the last of its processes does. */
+static void assert_interrupted(const char *arguments, int number, bool whole_group)
+{
+    int ends[2];
+    int status = 0;
+    unlink("running");
+    cr_assert_eq(pipe(ends), 0);
+    pid_t pid = fork();
+    if (pid == 0) {
+        sigset_t none;
+        sigemptyset(&none);
+        sigprocmask(SIG_SETMASK, &none, NULL);
+        signal(number, SIG_DFL);
+        setpgid(0, 0);
+        execl("/bin/sh", "sh", "-c",
+              format("exec '%s' %s --timeout 1h", in_build("simctl"), arguments), NULL);
+        _exit(127);
+    }
+    close(ends[1]);
+    while (access("running", F_OK) != 0) {
+        cr_assert_eq(waitpid(pid, &status, WNOHANG), 0, "%s ended early", arguments);
+        usleep(20000);
+    }
+    kill(whole_group ? -pid : pid, number);
+    waitpid(pid, &status, 0);
+    cr_assert(WIFSIGNALED(status) && WTERMSIG(status) == number);
+    cr_assert_eq(read(ends[0], &status, 1), 0);
+    close(ends[0]);
+    assert_nothing_left();
+}
+
 Test(matrix_run, an_interrupt_leaves_nothing)
 {
+    const char *call = "match.simrec --matrix gcc-O2 --source game.c --cflags -DMATRIX";
     write_game("", "#include <stdio.h>\n#include <unistd.h>",
                "\n#ifdef MATRIX\nfclose(fopen(\"running\", \"w\")); pause();\n#endif\n");
     record_source("game.c", "");
-    struct outcome outcome =
-        shell("simctl compare match.simrec --matrix gcc-O2 --source game.c --cflags -DMATRIX "
-              "--timeout 1h & until [ -e running ] || ! kill -0 $!; do sleep 0.05; done; kill $!; "
-              "wait $!");
-    cr_assert_eq(outcome.status, 128 + 15, "%s", outcome.err);
-    assert_nothing_left();
+    assert_interrupted(format("compare %s", call), SIGINT, true);
+    assert_interrupted(format("compare %s", call), SIGTERM, false);
+    assert_interrupted(format("verify %s --sim ./game.so --junit a.xml", call), SIGINT, true);
+    assert_interrupted(format("verify %s --sim ./game.so --junit a.xml", call), SIGTERM, false);
+    cr_assert_neq(access("a.xml", F_OK), 0);
+
+    /* While a game's own command waits for the compiler, which waits for a header. */
+    cr_assert_eq(mkfifo("slow.h", 0600), 0);
+    write_text("simctl.json",
+               "{\"games\": {\"game\": {\"build\": \"{ exec 8>slow.h; touch running; sleep 1d; } & "
+               "$CC $CFLAGS -include slow.h -c game.c\"}}}");
+    assert_interrupted("compare match.simrec --matrix gcc-O2", SIGINT, true);
 }

@@ -23,6 +23,25 @@ Test(platform_kinds, long_in_a_field_and_in_a_helper)
     assert_cause(run_game("i686", ""), "i686", "40", "long-width");
 }
 
+Test(platform_kinds, size_t_is_only_suspected)
+{
+    write_game("uint32_t bucket;", "",
+               "size_t hash = game->tick / 20 * 9;\ngame->bucket = hash * 2654435761u % 1021;");
+    struct outcome outcome = run_game("i686", "");
+    assert_cause(outcome, "i686", "20", "(none)");
+    assert_member(outcome, "suspicion", "long-width");
+    assert_contains(member(outcome, "fix"), "size_t");
+}
+
+Test(platform_kinds, complex_functions_are_libm_too)
+{
+    write_game("float gain;", "#include <complex.h>",
+               "game->gain = cabsf(cexpf((float)game->tick * 0.01f * I + 0.3f) + 1);");
+    struct outcome outcome = run_game("musl", "");
+    assert_member(outcome, "cause", "libm");
+    assert_contains(member(outcome, "evidence"), "at every tick");
+}
+
 Test(platform_kinds, two_causes_in_one_tick_are_both_named)
 {
     write_game("int32_t height; float x;", "",
@@ -58,36 +77,12 @@ Test(platform_kinds, a_split_that_is_not_exact_names_no_cause)
 
 Test(platform_kinds, a_cxx_game_with_heap_state_runs_on_all_ten)
 {
-    write_text(
-        "game.cpp",
-        "#include <algorithm>\n#include <vector>\n#include <simctl/sim.h>\n"
-        "struct Unit { int speed, id; };\nstruct World { std::vector<Unit> *units; };\n"
-        "static std::vector<Unit> &units(const void *state) { return *((const World "
-        "*)state)->units; }\n"
-        "const simctl_sim_def *simctl_sim() {\n"
-        "  static simctl_sim_def def;\n"
-        "  def.abi = SIMCTL_ABI; def.name = \"game\"; def.state_size = sizeof(World);\n"
-        "  def.init = [](const simctl_match *, void *state) { ((World *)state)->units = new "
-        "std::vector<Unit>; };\n"
-        "  def.release = [](const simctl_match *, void *state) { delete &units(state); };\n"
-        "  def.tick = [](const simctl_match *, void *state, const simctl_input *) {\n"
-        "    units(state).clear();\n"
-        "    for (int id = 0; id < 40; id++) units(state).push_back({id * 7 % 3, id});\n"
-        "    std::sort(units(state).begin(), units(state).end(), [](Unit a, Unit b) { return "
-        "a.speed < b.speed; });\n"
-        "  };\n"
-        "  def.describe = [](const simctl_match *, const void *state, simctl_visitor *visitor) {\n"
-        "    for (size_t i = 0; i < units(state).size(); i++) {\n"
-        "      visitor->enter(visitor, \"units\", (int64_t)i);\n"
-        "      visitor->values(visitor, \"id\", SIMCTL_I32, &units(state)[i].id, 1);\n"
-        "      visitor->leave(visitor);\n"
-        "    }\n"
-        "  };\n"
-        "  return &def;\n}\n");
-    record_source("game.cpp", "");
-    struct outcome outcome = run_matrix("", "game.cpp", "-std=c++17");
+    const char *source = in_repo("tests/games/ties.cpp");
+    record_source(source, "");
+    struct outcome outcome = run_matrix("", source, "-std=c++17");
     assert_member(outcome, "skipped", "[]");
-    assert_cause(outcome, "wasm", "1", "sort-ties");
+    assert_cause(outcome, "wasm", "20", "sort-ties");
+    assert_contains(member(outcome, "evidence"), "at every tick");
     assert_member(outcome, "groups.0.8", "windows");
 }
 
@@ -103,4 +98,20 @@ Test(platform_kinds, a_makefile_builds_for_all_ten_and_for_experiments)
     struct outcome outcome = simctl("compare match.simrec --matrix");
     assert_cause(outcome, "arm64,s390x", "128", "char-sign");
     assert_member(outcome, "groups.0.7", "wasm");
+}
+
+/* As docs/matrix.md has it. */
+Test(platform_kinds, cmake_builds_for_other_targets)
+{
+    const char *source = in_repo("tests/zoo/char_sign.c");
+    record_source(source, "");
+    write_text("CMakeLists.txt", format("project(game C)\nadd_executable(runner %s)\n"
+                                        "target_link_libraries(runner PRIVATE ${RUNNER})\n",
+                                        source));
+    write_text(
+        "simctl.json",
+        "{\"games\": {\"char_sign\": {\"build\": \""
+        "env -u LDFLAGS cmake -B $BUILD_DIR -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY "
+        "-DRUNNER=\\\"$LDFLAGS\\\"; cmake --build $BUILD_DIR; cp $BUILD_DIR/runner $OUTPUT\"}}}");
+    assert_verdict(simctl("compare match.simrec --matrix i686,wasm"), "pass");
 }
