@@ -10,7 +10,7 @@ for layer in base state format debuginfo recorder embed run gate hunt matrix exp
     below="$below$layer|"
     [ -d "harness/$layer" ] || continue
     # Built-in adapters are constructed where games are loaded, and the matrix builds the runner.
-    if grep -rn '^#include "[a-z]*/' "harness/$layer" | grep -Ev "#include \"(${below}libretro|runner)/"; then
+    if grep -rn '^#include "[a-z]*/' "harness/$layer" | grep -Ev "#include \"(${below}libretro|lua|runner)/"; then
         status=1
     fi
 done

@@ -98,7 +98,7 @@ static void put_members(cJSON *object, const struct layout *layout, uint32_t ind
         const struct field *field = layout_field(layout, member);
         const char *name = layout_name(layout, field->name);
         char id[24];
-        if (field->kind == FIELD_UNION && !*name) {
+        if (field->kind >= FIELD_STRUCT && !*name && !field->has_id) {
             put_members(object, layout, member, bytes + field->offset);
             continue;
         }
@@ -107,10 +107,10 @@ static void put_members(cJSON *object, const struct layout *layout, uint32_t ind
             put_member(object, name, item);
             continue;
         }
-        if (!by_id || !by_id->string || strcmp(by_id->string, name) != 0)
+        if (*name && (!by_id || !by_id->string || strcmp(by_id->string, name) != 0))
             put_member(object, name, by_id = cJSON_CreateObject());
         snprintf(id, sizeof id, "%" PRId64, field->id);
-        put_member(by_id, id, item);
+        put_member(*name ? by_id : object, id, item);
     }
 }
 

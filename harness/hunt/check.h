@@ -18,6 +18,9 @@ enum finding_kind {
     KIND_SAVE_MUTATES,
     KIND_RACE,
     KIND_LOCALE,
+    KIND_ITERATION_ORDER,
+    KIND_JIT,
+    KIND_COLLECTOR,
     KIND_UNEXPLAINED,
     KIND_COUNT
 };
@@ -26,7 +29,7 @@ enum finding_kind {
 const char *finding_kind_name(enum finding_kind kind);
 const char *finding_fix(enum finding_kind kind);
 
-enum { FINDINGS_KEPT = 32, FINDING_FIELDS = 4, PASSES_KEPT = 48, LEAKS_KEPT = 16 };
+enum { FINDINGS_KEPT = 32, FINDING_FIELDS = 4, PASSES_KEPT = 64, LEAKS_KEPT = 16 };
 
 /* Stands for a pass where the witness is the plain run, or the baseline itself. */
 #define PLAIN_PASS "plain"

@@ -44,6 +44,7 @@ static void capture(struct last_words *words, uintptr_t first, bool first_is_exa
 void death_capture(struct last_words *words, const void *return_address)
 {
     capture(words, (uintptr_t)return_address, false);
+    lua_game_stack(&words->lua_stack);
 }
 
 void death_copy_words(struct last_words *words, const struct last_words *theirs)
@@ -75,6 +76,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 {
     armed->fault_address = info->si_code > 0 ? (uintptr_t)info->si_addr : UINT64_MAX;
     capture(armed, interrupted_at(context), true);
+    if (number == SIGNAL_WHERE && lua_game_interrupt(&armed->lua_stack)) return;
+    lua_game_stack(&armed->lua_stack);
     raise(number == SIGNAL_WHERE ? SIGKILL : number);
 }
 

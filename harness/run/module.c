@@ -20,6 +20,7 @@
 #include "format/layout_codec.h"
 #include "libretro/adapter.h"
 #include "run/builtin.h"
+#include "run/lua_module.h"
 #include "run/program/inside.h"
 #include "run/program/proxy.h"
 #include "state/table.h"
@@ -51,6 +52,10 @@ static const simctl_sim_def *load_def(struct module *module, const struct sim_re
     char error[MESSAGE_SIZE] = "";
     if (sim->inside) return inside_def(sim->inside, module);
     if (sim->kind == SIM_MODULE) return load_shared(module, sim->name, problem);
+    if (sim->kind == SIM_LUA) {
+        module->lua = lua_module_load(sim->name, problem);
+        return module->lua ? &module->lua->def : NULL;
+    }
     if (sim->kind == SIM_BUILTIN) return builtin_named(sim->name)->sim();
     const simctl_sim_def *def = sim->kind == SIM_CORE
                                     ? libretro_sim(sim->name, error, sizeof error)
@@ -173,7 +178,7 @@ static bool describe_build(const struct module *module, const char *path, struct
     char id[17] = "";
     char platform[160] = "";
     struct utsname system;
-    name_build(path, id);
+    if (!module->lua) name_build(path, id);
     if (uname(&system) == 0)
         text_append(platform, sizeof platform, "%s %s", system.sysname, system.machine);
     build->state_size = (uint32_t)def->state_size;
@@ -187,7 +192,7 @@ static bool describe_build(const struct module *module, const char *path, struct
                  header_set_text(build, TEXT_COMPILER, info ? debuginfo_compiler(info) : "");
     bool ok = named ? find_layouts(module, info, build, result) : FAIL_MEMORY(&result->problem);
     if (info) debuginfo_close(info);
-    return ok;
+    return ok && (!module->lua || lua_module_describe(module->lua, build, &result->problem));
 }
 
 bool module_load(struct module *module, const struct sim_ref *sim, struct header *build,

@@ -8,10 +8,13 @@
 #include "run/stage.h"
 #include "run/watch.h"
 
+struct lua_game;
+
 struct module {
-    simctl_sim_def def; /* with its defaults filled in */
-    void *handle;       /* from dlopen; NULL for what is built in */
-    bool copies_state;  /* a copy of the struct is a snapshot */
+    simctl_sim_def def;         /* with its defaults filled in */
+    void *handle;               /* from dlopen; NULL for what is built in */
+    const struct lua_game *lua; /* NULL, unless it is one */
+    bool copies_state;          /* a copy of the struct is a snapshot */
 
     /* For a game with its own loop. */
     void *context;                                   /* for the hooks that stand in for it */

@@ -2,6 +2,7 @@
 #ifndef RUN_WATCH_H
 #define RUN_WATCH_H
 
+#include "lua/adapter.h"
 #include "recorder/result.h"
 
 enum hook {
@@ -29,6 +30,7 @@ struct last_words {
     uint32_t count;
     uint64_t addresses[STACK_FRAMES_KEPT];
     uint64_t fault_address;
+    struct lua_stack lua_stack;
     char maps[MAPS_SIZE];
 };
 

@@ -120,6 +120,34 @@ static void number_twins(struct layout *layout, uint32_t group)
     }
 }
 
+/* Values named [] that are all of a group with an id are the elements of the group's name, from
+ * that id on. So a list need not start at 0. */
+static bool spread_elements(struct layout *layout, uint32_t group, const char *name)
+{
+    if (group + 1 == layout_count(layout) || !layout_field(layout, group)->has_id) return true;
+    struct field values = *layout_field(layout, group + 1);
+    if (values.end != layout_count(layout) || values.kind == FIELD_STRUCT ||
+        strcmp(layout_name(layout, values.name), "[]") != 0)
+        return true;
+    uint64_t first = (uint64_t)layout_field(layout, group)->id;
+    struct field element = *layout_field(layout, layout_count(layout) - 1);
+    layout->fields.size = group * sizeof element;
+    if (values.is_text) {
+        values.has_id = true;
+        values.id = (int64_t)first;
+        if (!layout_add(layout, name, values) || !layout_add(layout, "", element)) return false;
+        layout_close(layout, group);
+        return true;
+    }
+    element.has_id = true;
+    for (uint32_t i = 0; i < values.size / element.size; i++) {
+        element.id = (int64_t)(first + i);
+        element.offset = values.offset + i * element.size;
+        if (layout_count(layout) > MOST_ENTRIES || !layout_add(layout, name, element)) return false;
+    }
+    return true;
+}
+
 /* Adds entry `owner` of a group column, whose child columns start at strip `first`. */
 static bool add_group(struct unpacking *unpacking, const char *name, int64_t id, size_t first,
                       uint32_t depth, uint32_t owner)
@@ -151,7 +179,7 @@ static bool add_group(struct unpacking *unpacking, const char *name, int64_t id,
     }
     layout_close(layout, index);
     number_twins(layout, index);
-    return true;
+    return spread_elements(layout, index, name);
 }
 
 bool described_layout(const uint8_t *image, size_t size, struct layout *layout,

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "hunt/bisect/lua.h"
 #include "hunt/bisect/pass.h"
 
 static bool start_pass(struct pass *pass, struct child *child, struct problem *problem)
@@ -47,8 +48,9 @@ static bool open_pass(struct pass *pass, const struct trace_def *def, struct pro
     return (pass->findings && pass->log) || FAIL_MEMORY(problem);
 }
 
-static void read_source(const struct frame *frame, char *text, size_t capacity)
+void origin_read_source(struct origin *origin)
 {
+    const struct frame *frame = origin_frame(origin);
     struct stat status;
     if (frame->line == 0 || stat(frame->file, &status) != 0 || !S_ISREG(status.st_mode)) return;
     FILE *file = fopen(frame->file, "re");
@@ -60,7 +62,7 @@ static void read_source(const struct frame *frame, char *text, size_t capacity)
     if (number == frame->line) {
         line[strcspn(line, "\r\n")] = '\0';
         for (char *tab = line; (tab = strchr(tab, '\t')) != NULL;) *tab = ' ';
-        text_copy(text, capacity, line + strspn(line, " "));
+        text_copy(origin->source, sizeof origin->source, line + strspn(line, " "));
     }
     free(line);
     fclose(file);
@@ -91,7 +93,7 @@ static bool find_origin(struct trace *trace, struct buffer *firsts, struct namer
     if (!origin) return false;
     store_name(namer, store, module, &origin->site);
     origin->line_is_guess = store->line_is_guess || origin_frame(origin)->line_is_near;
-    read_source(origin_frame(origin), origin->source, sizeof origin->source);
+    origin_read_source(origin);
     return buffer_append(firsts, &store, sizeof(void *));
 }
 
@@ -117,8 +119,8 @@ static bool take_writes(const struct pass *pass, const char *module, struct trac
     return ok;
 }
 
-static void skip(struct result *result, const struct trace_def *def, const char *path,
-                 const char *why)
+void trace_skip(struct result *result, const struct trace_def *def, const char *path,
+                const char *why)
 {
     char what[PATH_SIZE] = "";
     text_append(what, sizeof what, "the stores%s%s in %s", *path ? " to " : "", path, def->label);
@@ -137,16 +139,21 @@ static bool take_paths(const struct pass *pass, struct trace *trace, struct resu
         struct traced_path path = {.is_complete = gap == GAP_NONE && !pass->log->incomplete,
                                    .is_gone = gap == GAP_GONE};
         memcpy(path.text, findings->homes.items[i].path, PATH_SIZE - 1);
-        if (gap < GAP_COUNT && reasons[gap]) skip(result, pass->def, path.text, reasons[gap]);
+        if (gap < GAP_COUNT && reasons[gap]) trace_skip(result, pass->def, path.text, reasons[gap]);
         if (!buffer_append(&trace->paths, &path, sizeof path)) return false;
     }
     if (pass->log->incomplete)
-        skip(result, pass->def, "", "the later ones: the tick writes to those pages too often");
+        trace_skip(result, pass->def, "",
+                   "the later ones: the tick writes to those pages too often");
     return true;
 }
 
 void trace_run(const struct trace_def *def, struct trace *trace, struct result *result)
 {
+    if (def->stage->sim.kind == SIM_LUA) {
+        lua_trace_run(def, trace, result);
+        return;
+    }
     struct pass pass = {0};
     struct run *run = calloc(1, sizeof *run);
     memset(trace, 0, sizeof *trace);
@@ -154,7 +161,7 @@ void trace_run(const struct trace_def *def, struct trace *trace, struct result *
                (!pass.findings->wants_another_pass || run_pass(&pass, run));
     if (ran) memcpy(trace->compiler, pass.findings->compiler, sizeof trace->compiler - 1);
     if (!ran || !take_paths(&pass, trace, result) || !take_writes(&pass, run->game.module, trace)) {
-        skip(result, def, "", run && !ran ? run->result.problem.message : "out of memory");
+        trace_skip(result, def, "", run && !ran ? run->result.problem.message : "out of memory");
         trace_free(trace);
     }
     shared_memory_free(pass.findings, sizeof *pass.findings);
@@ -188,9 +195,11 @@ static bool await_halt(struct halted *halted, struct problem *problem)
 bool trace_halt(const struct trace_def *def, const struct write *write, struct halted *halted,
                 struct problem *problem)
 {
+    memset(halted, 0, sizeof *halted);
+    if (def->stage->sim.kind == SIM_LUA)
+        return FAIL(problem, VERDICT_USAGE, "gdb cannot stop at a line of a Lua game");
     struct pass pass = {0};
     struct run *run = calloc(1, sizeof *run);
-    memset(halted, 0, sizeof *halted);
     if (!run) return FAIL_MEMORY(problem);
     /* The first pass finds the addresses of fields that move, as it did for the trace. */
     bool ok = open_pass(&pass, def, &run->result.problem) && run_pass(&pass, run);

@@ -85,6 +85,11 @@ const struct traced_path *trace_find_path(const struct trace *trace, const char 
 void trace_run(const struct trace_def *def, struct trace *trace, struct result *result);
 void trace_free(struct trace *trace);
 
+/* For the ways to trace. `path` may be "". */
+void trace_skip(struct result *result, const struct trace_def *def, const char *path,
+                const char *why);
+void origin_read_source(struct origin *origin);
+
 /* A child that waits just before a store, as hunt/stores.h says. */
 struct halted {
     struct child child;

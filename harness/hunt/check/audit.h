@@ -50,9 +50,10 @@ struct audit {
     unsigned kinds; /* that were found, even if as part of another finding */
     uint8_t usual_answers[IMPURE_COUNT];
     bool heap_address_matters, has_skipped_loads;
-    struct buffer suspects;         /* of struct suspect */
-    bool *guilty;                   /* for each suspect */
-    struct buffer impure_witnesses; /* of struct trial */
+    struct buffer suspects;                  /* of struct suspect */
+    bool *guilty;                            /* for each suspect */
+    struct buffer impure_witnesses;          /* of struct trial */
+    struct lua_set lua_sites, lua_variables; /* that are guilty */
 };
 
 /* hunt/check/trials.c */

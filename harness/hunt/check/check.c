@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "hunt/check/audit.h"
+#include "hunt/check/lua.h"
 
 enum { LEAKS_NOTED = 8 };
 
@@ -37,8 +38,10 @@ static bool make_plan(struct audit *audit)
     plan->stack_top = (uintptr_t)__builtin_frame_address(0);
     plan->hashes = shared_memory(hashes_size(audit));
     plan->survey = shared_memory(sizeof *plan->survey);
+    plan->lua_survey = shared_memory(sizeof *plan->lua_survey);
     audit->trials = calloc(PASSES_KEPT, sizeof *audit->trials);
-    return (plan->reserve.start && plan->hashes && plan->survey && audit->trials) ||
+    return (plan->reserve.start && plan->hashes && plan->survey && plan->lua_survey &&
+            audit->trials) ||
            FAIL_MEMORY(&result_of(audit)->problem);
 }
 
@@ -65,7 +68,9 @@ static void run_passes(struct audit *audit)
         *conditions = audit->passes[i].conditions;
         conditions->skips_stack_fill = conditions->route == ROUTE_ROLLBACK;
     }
+    lua_passes_compile(audit);
     trials_run(audit, audit->trials, audit->pass_count);
+    lua_passes_confirm(audit);
 }
 
 static void list_passes_run(struct audit *audit)
@@ -198,6 +203,7 @@ static void run_audit(struct audit *audit)
     account_for_differences(audit);
     note_leaks(audit);
     note_harmless_calls(audit);
+    lua_note_harmless_calls(audit);
     if (!audit->has_failed) conclude(audit);
 }
 
@@ -213,6 +219,7 @@ void check_run(const struct check_def *def, struct check_result *result)
     result->run.seconds = clock_seconds() - started_s;
     shared_memory_free(audit.plan.hashes, hashes_size(&audit));
     shared_memory_free(audit.plan.survey, sizeof *audit.plan.survey);
+    shared_memory_free(audit.plan.lua_survey, sizeof *audit.plan.lua_survey);
     release_addresses(audit.plan.reserve);
     reel_free(&audit.plan.reel);
     buffer_free(&audit.suspects);

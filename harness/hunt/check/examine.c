@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "hunt/check/audit.h"
+#include "hunt/check/lua.h"
 
 enum { REPEATS = 1, THREADED_REPEATS = 3, MOST_POISON_ROUNDS = 8 };
 
@@ -226,6 +227,7 @@ static void examine(struct audit *audit, const struct pass *pass, const struct t
     conditions.saves_aside = audit->kinds & KIND_BIT(KIND_SAVE_MUTATES);
     audit->status = pass->name;
     if (audit->kinds & pass->unless_kinds || first->tick > audit->plan.last_tick) return;
+    if (lua_examine(audit, pass, first)) return;
     if (conditions.program != PROGRAM_SAME) {
         examine_new_program(audit, pass, first);
         return;
@@ -272,10 +274,11 @@ static void examine(struct audit *audit, const struct pass *pass, const struct t
 static int rank_of(const struct pass *pass)
 {
     static const int ranks[KIND_COUNT] = {
-        [KIND_UNEXPLAINED] = 1, [KIND_RACE] = 0,         [KIND_UNINITIALISED] = 2,
-        [KIND_IMPURE_CALL] = 3, [KIND_ADDRESS] = 4,      [KIND_SEAT] = 5,
-        [KIND_LOCALE] = 5,      [KIND_PRESENTATION] = 5, [KIND_SAVE_MUTATES] = 5,
-        [KIND_FP_MODE] = 5,     [KIND_HIDDEN_STATE] = 7};
+        [KIND_UNEXPLAINED] = 1, [KIND_RACE] = 0,           [KIND_UNINITIALISED] = 2,
+        [KIND_IMPURE_CALL] = 3, [KIND_ADDRESS] = 4,        [KIND_SEAT] = 5,
+        [KIND_LOCALE] = 5,      [KIND_PRESENTATION] = 5,   [KIND_SAVE_MUTATES] = 5,
+        [KIND_FP_MODE] = 5,     [KIND_HIDDEN_STATE] = 7,   [KIND_COLLECTOR] = 0,
+        [KIND_JIT] = 2,         [KIND_ITERATION_ORDER] = 3};
     if (pass->conditions.program != PROGRAM_SAME) return 9;
     if (!pass->unless_kinds) return ranks[pass->kind];
     return pass->conditions.route == ROUTE_STRAIGHT ? 6 : 8;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "hunt/check/audit.h"
+#include "hunt/check/lua.h"
 #include "run/capture.h"
 
 static const struct {
@@ -32,6 +33,12 @@ static const struct {
                            "output, and merge those in a fixed order"},
     [KIND_LOCALE] = {"locale", "read and write numbers without the locale: strtod_l, "
                                "std::from_chars, or integers"},
+    [KIND_ITERATION_ORDER] =
+        {"iteration-order",
+         "keep a list beside the table and use `ipairs`, or sort the keys first"},
+    [KIND_JIT] = {"jit", "write `x * x` for `x ^ 2`, and `math.sqrt` for `^ 0.5`; or keep that "
+                         "function from the compiler with `jit.off(f)`"},
+    [KIND_COLLECTOR] = {"collector", "keep weak tables and finalizers out of what a tick reads"},
     [KIND_UNEXPLAINED] = {"unexplained",
                           "look near that field for what simctl cannot steer: rdtsc, "
                           "rdrand, system calls, files, or state inside a library"},
@@ -158,6 +165,7 @@ bool finding_place_at_variable(struct audit *audit, struct finding *finding,
 static bool place_at_field(struct audit *audit, struct finding *finding,
                            const struct conditions *conditions, uint64_t step)
 {
+    if (audit_is_of_lua(audit)) return lua_place_at_field(audit, finding, conditions, step);
     struct trial trial = {.conditions = *conditions,
                           .questions = {.last_step = step, .field = finding->fields[0].path}};
     trials_run(audit, &trial, 1);

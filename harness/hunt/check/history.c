@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "hunt/check/audit.h"
+#include "hunt/check/lua.h"
 
 enum {
     MOST_CAUSES = 16,
@@ -258,6 +259,7 @@ static void blame_nothing(struct inquiry *inquiry)
     finding_explain(&finding, inquiry->pass->doing, "%s",
                     ", and putting back the game's variables and world does not help");
     finding_place_at_field(audit, &finding, &inquiry->witness);
+    lua_explain_history(audit, inquiry->pass, &finding);
     finding_add(audit, &finding);
 }
 
@@ -287,7 +289,7 @@ static void find_causes(struct inquiry *inquiry)
 
 void examine_history(struct audit *audit, const struct pass *pass, struct conditions conditions)
 {
-    if (!suspects_list(audit)) return;
+    if (lua_examine_history(audit, pass, &conditions) || !suspects_list(audit)) return;
     uint64_t least_every =
         (audit->plan.last_tick - audit->plan.reel.facts.first_tick) / MOST_ASIDE_SAVES;
     if (conditions.saves_aside && conditions.every < least_every)

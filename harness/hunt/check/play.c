@@ -100,6 +100,9 @@ static void before_hook(void *context)
     if (questions->stores && actor->outcome->steps + 1 == questions->last_step &&
         actor->outcome->excuse == EXCUSE_NONE)
         watch_stores(actor);
+    if (questions->lua_watch)
+        lua_game_watch(actor->outcome->steps + 1 == questions->last_step ? questions->lua_watch
+                                                                         : NULL);
     fp_enter();
 }
 
@@ -130,6 +133,9 @@ static bool control_surroundings(struct actor *actor)
     /* OpenMP's threads would spin on cores that they are only told of. */
     setenv("OMP_WAIT_POLICY", "passive", true);
     if (def->conditions.other_locale) locale_adopt_in_cxx();
+    struct lua_probe probe = {def->conditions.lua, plan->lua_survey, &actor->watch->tick};
+    probe.steering.lists_sites = def->is_baseline;
+    lua_game_steer(&probe);
     fp_start(def);
     choose_fills(actor);
     return (heap_bind() && impure_bind(def) && threads_bind(def)) ||

@@ -6,6 +6,7 @@
 #include "hunt/check/objects.h"
 #include "hunt/check/reel.h"
 #include "hunt/stores.h"
+#include "lua/probe.h"
 
 /* The functions whose answers a trial chooses. */
 enum impure {
@@ -99,6 +100,7 @@ struct conditions {
     bool other_locale;
     bool keeps_login; /* HOME, PATH and the like stay as they are, whatever getenv answers */
     enum program program;
+    struct lua_steering lua;
 
     bool is_uncontrolled; /* like the plain run */
     bool skips_stack_fill;
@@ -122,6 +124,7 @@ struct questions {
     struct store_log *stores; /* to `watched`, between the last two comparisons */
     struct store_range watched;
     const struct suspect *watched_variable; /* in place of that; only the trial knows where it is */
+    const struct lua_watch *lua_watch;      /* in place of `stores`, for a Lua game */
 };
 
 /* Places in the list of suspects. */
@@ -207,11 +210,12 @@ struct plan {
     const struct stage *stage;
     struct match_def match;
     struct reel reel;
-    struct span reserve;   /* addresses kept free for the game's code */
-    uintptr_t stack_top;   /* about where the audit began */
-    uint64_t *hashes;      /* shared: the baseline's, from the reel's first tick */
-    struct survey *survey; /* shared */
-    uint64_t last_tick;    /* that is worth comparing */
+    struct span reserve;           /* addresses kept free for the game's code */
+    uintptr_t stack_top;           /* about where the audit began */
+    uint64_t *hashes;              /* shared: the baseline's, from the reel's first tick */
+    struct survey *survey;         /* shared */
+    struct lua_survey *lua_survey; /* shared with forks; a new program does not use it */
+    uint64_t last_tick;            /* that is worth comparing */
     const struct suspect *suspects;
     size_t suspect_count;
     double timeout_s;
