@@ -55,7 +55,8 @@ bool frame_is_games(const struct frame *frame, const char *module)
 
 bool frame_calls_hook(const struct frame *frame)
 {
-    return frame->in_library && strstr(frame->file, "harness/run/game.c");
+    return frame->in_library &&
+           (strstr(frame->file, "harness/run/game.c") || strstr(frame->function, "__libc_start_"));
 }
 
 static void name_frames(struct death *death, struct watch *watch)

@@ -42,7 +42,8 @@ void death_explain(struct death *death, struct watch *watch, double timeout_s);
  * game_facts.module. */
 bool frame_is_games(const struct frame *frame, const char *module);
 
-/* Is it simctl's call of a hook? What lies beyond that is not the game's. */
+/* Is it simctl's call of a hook, or the C library's of `main`? What lies beyond that is not the
+ * game's. */
 bool frame_calls_hook(const struct frame *frame);
 
 /* In the child, and safe in a signal handler: the text of /proc/self/maps, or "". */

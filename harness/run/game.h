@@ -15,8 +15,9 @@ struct hook_guard {
     void (*before)(void *context);
     void (*after)(void *context);
     /* Called from the very frame that calls the hook, just before it. It may be NULL, and then the
-     * buffer that `save` gets is not filled either. */
-    void (*fill_stack)(unsigned byte);
+     * buffer that `save` gets is not filled either. It returns true, so that a function that must
+     * do so can end in a jump to it. */
+    bool (*fill_stack)(unsigned byte);
     uint8_t stack_fill, save_fill;
     uintptr_t state_address; /* where the next state should lie: a multiple of 64 */
 };

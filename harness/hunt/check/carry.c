@@ -26,7 +26,8 @@ static void place_object(void *context, const loaded_object *object)
 {
     struct places *places = context;
     for (uint32_t i = 0; i < places->survey->object_count; i++) {
-        if (strcmp(places->survey->objects[i].path, object->dlpi_name) != 0) continue;
+        const struct game_object *kept = &places->survey->objects[i];
+        if (strcmp(kept->is_program ? "" : kept->path, object->dlpi_name) != 0) continue;
         if (places->is_loaded[i]) continue;
         places->is_loaded[i] = true;
         places->bases[i] = object->dlpi_addr;

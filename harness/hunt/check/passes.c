@@ -114,6 +114,9 @@ static void add_drawing(struct audit *audit)
                                  KIND_PRESENTATION,
                                  KIND_BIT(KIND_PRESENTATION) | KIND_BIT(KIND_SEAT),
                                  {.draws = true, .has_seat = true}});
+    } else if (is_program(audit)) {
+        skip(audit, "drawing between ticks",
+             "SIMCTL_RECORDER_GUARD watches that as the game is played");
     } else {
         skip(audit, "drawing between ticks", "it needs the `draw` hook");
     }

@@ -31,20 +31,22 @@ static struct problem *problem_of(const struct actor *actor)
 _Static_assert(TICK_FILL_SIZE == 0x10000, "it is spelt out below");
 
 /* A frame of its own would cover the very bytes that a hook's first variables get. */
-PLAIN_FRAME __attribute__((naked)) static void fill_stack(__attribute__((unused)) unsigned byte)
+PLAIN_FRAME __attribute__((naked)) static bool fill_stack(__attribute__((unused)) unsigned byte)
 {
     __asm__("movl %edi, %eax\n"
             "leaq -0x10000(%rsp), %rdi\n"
             "movl $0x10000, %ecx\n"
             "rep stosb\n"
+            "movl $1, %eax\n"
             "ret");
 }
 #else
-PLAIN_FRAME static void fill_stack(unsigned byte)
+PLAIN_FRAME static bool fill_stack(unsigned byte)
 {
     uint8_t bytes[TICK_FILL_SIZE];
     memset(bytes, (int)byte, sizeof bytes);
     __asm__ volatile("" : : "r"(bytes) : "memory");
+    return true;
 }
 #endif
 
@@ -334,7 +336,8 @@ static void survey_object(void *context, const loaded_object *object)
     struct game_object *kept = &survey->objects[survey->object_count++];
     struct span data = object_data(object);
     text_copy(kept->path, sizeof kept->path, object->dlpi_name);
-    if (!*kept->path && plan->stage->sim.inside && !realpath("/proc/self/exe", kept->path))
+    kept->is_program = !*kept->path;
+    if (kept->is_program && plan->stage->sim.inside && !realpath("/proc/self/exe", kept->path))
         text_copy(kept->path, sizeof kept->path, plan->stage->sim.name);
     kept->base = object->dlpi_addr;
     kept->data_address = (uintptr_t)data.start - object->dlpi_addr;

@@ -150,6 +150,7 @@ struct call_site {
 /* A file of the game's code. */
 struct game_object {
     char path[PATH_MAX]; /* "" for simctl itself */
+    bool is_program;     /* which the loader lists with no name */
     uintptr_t base;
     uint64_t data_address, data_size, thread_data_size;
 };

@@ -1,9 +1,12 @@
+/* The checked longjmp refuses to go to another stack. */
+#undef _FORTIFY_SOURCE
+
 #include "run/program/inside.h"
 
 #include <dlfcn.h>
-#include <fenv.h>
 #include <inttypes.h>
 #include <link.h>
+#include <setjmp.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -15,20 +18,20 @@
 enum { WORK_STACK_SIZE = 32 << 20 };
 
 struct side {
-    ucontext_t context;
+    jmp_buf place;
     const void *stack;
     size_t stack_size;
+    void *fake_stack; /* ASan's */
 };
 
-/* It has pages of its own: the kernel writes to the contexts, which it cannot while a watch on
- * stores protects a neighbour. */
+/* It has pages of its own, so that a watch on the game's stores never covers it. */
 struct inside {
     struct driver driver;
     struct parcel *parcel;
     void (*work)(struct parcel *parcel, struct inside *inside);
     struct side game_side, work_side;
+    ucontext_t beginning;
     bool has_work_begun, is_in_game;
-    femode_t fp_mode; /* which the two share, as they would on one stack */
 
     struct driven_game opened;
     simctl_sim_def def;
@@ -51,22 +54,8 @@ static void arrive(void *fake_stack, struct side *from)
         __sanitizer_finish_switch_fiber(fake_stack, &from->stack, &from->stack_size);
 }
 
-static void change_sides(struct inside *inside)
-{
-    struct side *own = inside->is_in_game ? &inside->game_side : &inside->work_side;
-    struct side *other = inside->is_in_game ? &inside->work_side : &inside->game_side;
-    void *fake_stack = NULL;
-    inside->is_in_game = !inside->is_in_game;
-    fegetmode(&inside->fp_mode);
-    if (__sanitizer_start_switch_fiber)
-        __sanitizer_start_switch_fiber(&fake_stack, other->stack, other->stack_size);
-    swapcontext(&own->context, &other->context);
-    arrive(fake_stack, other);
-    fesetmode(&inside->fp_mode);
-}
-
 /* makecontext passes only ints. */
-static void begin_work(unsigned high, unsigned low)
+static void run_work(unsigned high, unsigned low)
 {
     struct inside *inside = (struct inside *)(uintptr_t)((uint64_t)high << 32 | low);
     arrive(NULL, &inside->game_side);
@@ -75,17 +64,32 @@ static void begin_work(unsigned high, unsigned low)
     parcel_finish(inside->parcel);
 }
 
-static void prepare_work(struct inside *inside)
+static void begin_work(struct inside *inside)
 {
     uint64_t address = (uintptr_t)inside;
-    ucontext_t *context = &inside->work_side.context;
+    ucontext_t *context = &inside->beginning;
+    inside->has_work_begun = true;
     getcontext(context);
     context->uc_stack = (stack_t){(void *)inside->work_side.stack, 0, WORK_STACK_SIZE};
-    makecontext(context, (void (*)(void))begin_work, 2, (unsigned)(address >> 32),
-                (unsigned)address);
-    /* Or ASan's swapcontext wipes its records of the whole stack, each time. */
-    context->uc_stack = (stack_t){0};
-    inside->has_work_begun = true;
+    makecontext(context, (void (*)(void))run_work, 2, (unsigned)(address >> 32), (unsigned)address);
+    setcontext(context);
+}
+
+/* Not swapcontext, which makes a system call, and would keep the game's floating-point mode from
+ * the audit that watches it. */
+static void change_sides(struct inside *inside)
+{
+    struct side *volatile own = inside->is_in_game ? &inside->game_side : &inside->work_side;
+    struct side *volatile other = inside->is_in_game ? &inside->work_side : &inside->game_side;
+    if (_setjmp(own->place) != 0) {
+        arrive(own->fake_stack, other);
+        return;
+    }
+    inside->is_in_game = !inside->is_in_game;
+    if (__sanitizer_start_switch_fiber)
+        __sanitizer_start_switch_fiber(&own->fake_stack, other->stack, other->stack_size);
+    if (!inside->has_work_begun) begin_work(inside);
+    _longjmp(other->place, 1);
 }
 
 /* The game's side. */
@@ -119,7 +123,6 @@ static bool on_open(void *context, const struct driven_game *opened)
     struct inside *inside = context;
     inside->opened = *opened;
     inside->has_started = false;
-    if (!inside->has_work_begun) prepare_work(inside);
     change_sides(inside);
     const simctl_match *played = &inside->game->match;
     simctl_match *match = opened->match;
