@@ -5,6 +5,7 @@
 #include "cli/json_out.h"
 #include "cli/options.h"
 #include "libretro/installed.h"
+#include "lua/adapter.h"
 #include "matrix/job.h"
 #include "matrix/target.h"
 
@@ -53,21 +54,25 @@ static bool examine_target(const struct target *target, cJSON *targets, struct w
 
 static void examine_tools(struct words *install, struct report *report)
 {
-    static const struct {
-        const char *name, *use;
-    } tools[] = {{"git", "commits in recordings, and bisecting over them"},
-                 {"gdb", "stopping at the store that bisect blames"}};
+    char unheard[MESSAGE_SIZE];
+    const struct {
+        const char *name, *package, *use;
+        bool is_ready;
+    } tools[] = {
+        {"git", "git", "commits in recordings, and bisecting over them", program_exists("git")},
+        {"gdb", "gdb", "stopping at the store that bisect blames", program_exists("gdb")},
+        {"LuaJIT", LUA_PACKAGE, "Lua games", lua_is_installed(unheard, sizeof unheard)}};
     cJSON *list = cJSON_AddArrayToObject(report->members, "tools");
     report_line(report, STYLE_BOLD, "Tools:");
     for (size_t i = 0; i < sizeof tools / sizeof *tools; i++) {
-        bool is_ready = program_exists(tools[i].name);
+        bool is_ready = tools[i].is_ready;
         cJSON *object = cJSON_CreateObject();
         json_put_text(object, "name", tools[i].name);
         cJSON_AddBoolToObject(object, "ready", is_ready);
         cJSON_AddItemToArray(list, object);
         report_line(report, is_ready ? STYLE_PLAIN : STYLE_WARNING, "  %-11s %s for %s",
                     tools[i].name, is_ready ? "ready" : "install it", tools[i].use);
-        if (!is_ready) add_once(install, tools[i].name);
+        if (!is_ready) add_once(install, tools[i].package);
     }
 }
 

@@ -91,9 +91,12 @@ static size_t show_hooks(const struct diagnosis *diagnosis, struct report *repor
         [HOOK_IS_SET] = "set", [HOOK_IS_MISSING] = "missing", [HOOK_IS_NOT_NEEDED] = "not needed"};
     cJSON *list = cJSON_AddArrayToObject(report->members, "hooks");
     size_t missing = 0;
+    int width =
+        (int)strlen(diagnosis->kind == SIM_PROGRAM ? "SIMCTL_RECORDER_REMATCH" : "state_type");
     report_line(report, STYLE_BOLD, "%s",
-                diagnosis->is_core ? "Hooks of the libretro adapter, to which a core cannot add:"
-                                   : "Hooks, and what each missing one would unlock:");
+                diagnosis->kind == SIM_CORE
+                    ? "Hooks of the libretro adapter, to which a core cannot add:"
+                    : "Hooks, and what each missing one would unlock:");
     for (size_t i = 0; i < BUFFER_COUNT(diagnosis->hooks, struct understood_hook); i++) {
         const struct understood_hook *hook =
             BUFFER_ITEMS(diagnosis->hooks, struct understood_hook) + i;
@@ -103,8 +106,9 @@ static size_t show_hooks(const struct diagnosis *diagnosis, struct report *repor
         json_put_text(object, "state", states[hook->state]);
         json_put_text(object, "unlocks", hook->unlocks);
         cJSON_AddItemToArray(list, object);
-        report_line(report, is_missing ? STYLE_WARNING : STYLE_PLAIN, "  %-11s %s%s%s", hook->name,
-                    states[hook->state], is_missing ? ": " : "", is_missing ? hook->unlocks : "");
+        report_line(report, is_missing ? STYLE_WARNING : STYLE_PLAIN, "  %-*s  %s%s%s", width,
+                    hook->name, states[hook->state], is_missing ? ": " : "",
+                    is_missing ? hook->unlocks : "");
         missing += is_missing;
     }
     return missing;
@@ -144,8 +148,7 @@ static void show(const struct arguments *arguments, const struct diagnosis *diag
 {
     struct problem *problem = report_problem(report);
     if (diagnosis->has_header) show_state(diagnosis, report);
-    if (!diagnosis->def.is_known) return;
-    size_t hooks = show_hooks(diagnosis, report);
+    size_t hooks = diagnosis->def.is_known ? show_hooks(diagnosis, report) : 0;
     size_t flags = show_flags(diagnosis, report);
     report->sides[0] = "expected";
     report->sides[1] = "found";

@@ -122,7 +122,7 @@ void generate_bash(FILE *out, const struct command *const *commands)
 static void print_zsh_offer(FILE *out, struct offer offer)
 {
     if (*offer.words && offer.files)
-        fprintf(out, "{_alternative \"names:name:(%s)\" files:file:_files}", offer.words);
+        fprintf(out, "{compadd %s; _files}", offer.words);
     else if (*offer.words)
         fprintf(out, "(%s)", offer.words);
     else

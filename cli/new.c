@@ -139,7 +139,7 @@ static void start_project(const struct arguments *arguments, struct report *repo
 }
 
 static const struct flag flags[] = {
-    {"--template", template_names, "how the game keeps its state (default flat)", false}, {0}};
+    {"--template", template_names, "the kind of game (default flat)", false}, {0}};
 
 const struct command new_command = {
     .name = "new",
@@ -148,7 +148,8 @@ const struct command new_command = {
     .details =
         "Writes a game named after DIR, its simctl.json, a scenario and a Makefile, whose\n"
         "`make check` records a golden replay and audits the game. It never replaces a file.\n"
-        "In `flat` the state is one struct, and in `heap` it has memory of its own.",
+        "In `flat` the state is one struct, and in `heap` it has memory of its own. `loop` keeps\n"
+        "its own main loop, around the recorder, and `lua` is a Lua file.",
     .examples = "simctl new tanks && make -C tanks check\n"
                 "simctl new caves --template heap",
     .operand = "a folder",

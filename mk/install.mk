@@ -20,19 +20,17 @@ $(BUILD)/lib/libsimctl-net.a: $(NET_LIBRARY_OBJECTS) $(BUILD)/sources
 	@$(AR) qcs $@ $(BUILD)/obj/shipped/simctl_net.o
 
 # All is built by plain `make`, so that `sudo make install` leaves nothing of root's in the tree.
-SHIPPED := $(BUILD)/lib/libsimctl-net.a \
-	$(if $(wildcard mk/recorder.mk),$(BUILD)/lib/libsimctl-recorder.a $(BUILD)/lib/simctl_recorder.c)
-all: $(if $(findstring -fsanitize,$(CFLAGS)),,$(SHIPPED))
+all: $(if $(findstring -fsanitize,$(CFLAGS)),,$(BUILD)/lib/libsimctl-net.a)
 
 # By way of the environment, so that a folder may have any name.
 export PREFIX DESTDIR BINDIR INCLUDEDIR LIBDIR DATADIR
 
 .PHONY: install uninstall deb
-install: all $(SHIPPED)
+install: all $(BUILD)/lib/libsimctl-net.a
 	@packaging/install.sh install '$(BUILD)' $(VERSION)
 
 uninstall:
 	@packaging/install.sh uninstall '$(BUILD)' $(VERSION)
 
-deb: all $(SHIPPED)
+deb: all $(BUILD)/lib/libsimctl-net.a
 	@packaging/deb.sh '$(BUILD)' $(VERSION) "$${DEB_DIR:-$(BUILD)}"

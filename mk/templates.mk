@@ -3,13 +3,13 @@
 TEMPLATE_FILES := $(sort $(shell find templates -mindepth 2 -type f ! -path '*/build/*' \
 	! -name '*.simrec' ! -name local.mk ! -name '*~' ! -name '.*.sw?'))
 TEMPLATES := $(sort $(foreach file,$(TEMPLATE_FILES),$(word 2,$(subst /, ,$(file)))))
-RECORDER_SOURCE := $(if $(wildcard mk/recorder.mk),$(BUILD)/lib/simctl_recorder.c)
+RECORDER_SOURCE := $(BUILD)/lib/simctl_recorder.c
 $(eval $(call stamp,$(BUILD)/templates/list,TEMPLATE_FILES))
 
 $(BUILD)/templates/files.c: $(BUILD)/tools/embed_files $(TEMPLATE_FILES) $(RECORDER_SOURCE) \
 		$(BUILD)/templates/list
 	@$< $(foreach file,$(TEMPLATE_FILES),$(file:templates/%=%)=$(file)) \
-		$(RECORDER_SOURCE:%=simctl_recorder.c=%) >$@
+		simctl_recorder.c=$(RECORDER_SOURCE) >$@
 	@echo 'const char template_names[] = "$(subst $() ,|,$(TEMPLATES))";' >>$@
 
 $(BUILD)/templates/files.o: $(BUILD)/templates/files.c harness/matrix/embedded.h $(BUILD)/settings

@@ -24,7 +24,7 @@ doc=$root/usr/share/doc/simctl
 
 DESTDIR=$root PREFIX=/usr BINDIR='' INCLUDEDIR='' LIBDIR='' DATADIR='' \
     packaging/install.sh install "$build" "$version" >/dev/null
-strip --remove-section=.comment "$root"/usr/bin/*
+strip --remove-section=.comment "$root"/usr/bin/* "$root"/usr/lib/simctl/*
 strip --strip-debug --enable-deterministic-archives "$root"/usr/lib/*.a
 gzip -9n "$root/usr/share/man/man1/simctl.1"
 ln -s simctl.1.gz "$root/usr/share/man/man1/simctl-view.1.gz"
@@ -32,18 +32,18 @@ mv "$doc/LICENSE" "$doc/copyright"
 
 mkdir "$root/DEBIAN"
 : >"$work/debian/control"
-linked=$(cd "$work" && dpkg-shlibdeps -O debian/simctl/usr/bin/*)
+linked=$(cd "$work" && dpkg-shlibdeps -O debian/simctl/usr/bin/* debian/simctl/usr/lib/simctl/*)
 architecture=$(dpkg --print-architecture)
 size=$(du -sk --apparent-size "$root" | cut -f1)
 
-# No linker knows of libcurl, which is loaded for a URL, or of the viewer's font.
+# No linker knows of libcurl and LuaJIT, which are loaded when needed, or of the viewer's font.
 cat >"$root/DEBIAN/control" <<END
 Package: simctl
 Version: $version
 Architecture: $architecture
 Maintainer: ${DEBFULLNAME:-$(id -un)} <${DEBEMAIL:-$(id -un)@localhost}>
 Installed-Size: $size
-Depends: ${linked#shlibs:Depends=}, libcurl4, fonts-dejavu-core
+Depends: ${linked#shlibs:Depends=}, libcurl4, libluajit-5.1-2 | libluajit2-5.1-2, fonts-dejavu-core
 Recommends: gcc | c-compiler, libc6-dev, binutils, make, git
 Suggests: clang, gdb, qemu-user
 Section: devel

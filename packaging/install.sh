@@ -21,6 +21,8 @@ include=$(absolute "${INCLUDEDIR:-$prefix/include}")
 lib=$(absolute "${LIBDIR:-$prefix/lib}")
 data=$(absolute "${DATADIR:-$prefix/share}")
 cmake=$lib/cmake/simctl
+# The program finds this from where it is itself, whatever LIBDIR says.
+private=$(absolute "$bin/../lib/simctl")
 
 # Debian's zsh looks in site-functions only under /usr/local.
 zsh=$data/zsh/site-functions
@@ -87,11 +89,9 @@ else
     echo "note: the viewer was not built, so view and play will not work; see docs/install.md" >&2
 fi
 copy "$include/simctl" harness/include/simctl/*.h
-copy "$lib" "$build/lib/libsimctl-net.a"
-if [ -e mk/recorder.mk ]; then
-    copy "$lib" "$build/lib/libsimctl-recorder.a"
-    copy "$data/simctl" "$build/lib/simctl_recorder.c"
-fi
+copy "$lib" "$build/lib/libsimctl-net.a" "$build/lib/libsimctl-recorder.a"
+copy "$private" "$build/simctl-agent.so"
+copy "$data/simctl" "$build/lib/simctl_recorder.c"
 for name in simctl simctl-net simctl-recorder; do
     put 644 "$lib/pkgconfig/$name.pc" fill "packaging/$name.pc.in"
 done
@@ -107,7 +107,7 @@ copy "$data/doc/simctl" README.md LICENSE
 for tree in docs examples scenarios ci/templates; do copy_tree "$data/doc/simctl" "$tree"; done
 
 if [ "$action" = uninstall ]; then
-    for folder in "$include/simctl" "$cmake" "$data/simctl" "$data/doc/simctl"; do
+    for folder in "$include/simctl" "$cmake" "$private" "$data/simctl" "$data/doc/simctl"; do
         [ ! -d "$root$folder" ] || find "$root$folder" -depth -type d -empty -delete
     done
     echo "Removed simctl from $root$prefix"

@@ -36,16 +36,17 @@ struct missing_flag {
 struct def_facts {
     bool is_known;
     uint32_t flags;
-    bool copies_state, has_input;
+    bool copies_state, has_state_type, has_input;
+    bool plays_once, has_table; /* as in struct module */
     bool has_release, has_describe, has_save, has_load, has_invariant, has_accepts, has_bot,
         has_draw;
-    char state_type[PATH_SIZE], input_type[PATH_SIZE];
+    char input_type[PATH_SIZE];
 };
 
 /* Zeroed is empty. */
 struct diagnosis {
     struct def_facts def;
-    bool is_core;
+    enum sim_kind kind;
     bool has_header; /* the match got as far as that */
     struct header header;
     struct buffer fields; /* of struct understood_field */

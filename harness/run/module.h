@@ -20,6 +20,7 @@ struct module {
     void *context;                                   /* for the hooks that stand in for it */
     void *(*own_state)(const struct module *module); /* once init has run, which gets NULL */
     bool plays_once; /* its process cannot go on to a second match */
+    bool has_table;  /* it names the fields in the files that it writes itself */
 };
 
 /* Fills in what `build` says of a build: names, form, sizes and layouts. It is the caller's to

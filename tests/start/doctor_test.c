@@ -107,5 +107,39 @@ Test(doctor_game, every_kind_of_game_is_served)
     assert_contains(member(heap, "hashed"), "shots.speed");
     cr_assert_str_eq(hook(heap, "state_type"), "not needed");
 
+    struct outcome lua = simctl("doctor --sim %s --ticks 60", in_repo("templates/lua/game.lua"));
+    assert_verdict(lua, "pass");
+    cr_assert_str_neq(member(lua, "hashed.0.path"), "(none)");
+    cr_assert_str_eq(hook(lua, "input"), "set");
+    cr_assert_str_eq(hook(lua, "state_type"), "(none)");
+
     assert_verdict(simctl("doctor --ticks 5"), "usage");
+}
+
+static struct outcome examine_program(const char *flags)
+{
+    struct outcome built =
+        shell("gcc %s -I%s %s %s %s -pthread -lm -o game", flags, in_repo("harness/include"),
+              in_repo("tests/games/patient.c"), in_repo("tests/games/own_loop.c"),
+              in_build("lib/libsimctl-recorder.a"));
+    cr_assert_eq(built.status, 0, "%s", built.err);
+    return simctl("doctor --sim ./game --ticks 50");
+}
+
+Test(doctor_game, a_game_with_its_own_loop_is_told_of_the_recorders_options)
+{
+    struct outcome plain = examine_program(ALL_FLAGS);
+    assert_verdict(plain, "pass");
+    assert_member(plain, "hashed.1.path", "units[*].x");
+    cr_assert_str_eq(hook(plain, "SIMCTL_FLAT"), "missing");
+    cr_assert_str_eq(hook(plain, "state_fields"), "missing");
+    cr_assert_str_eq(hook(plain, "describe"), "not needed");
+    cr_assert_str_eq(hook(plain, "draw"), "(none)");
+
+    struct outcome summed = examine_program(ALL_FLAGS " -DCHECKSUM -DFLAT -DREMATCH");
+    cr_assert_str_eq(hook(summed, "describe"), "missing");
+    cr_assert_str_eq(hook(summed, "save"), "not needed");
+    cr_assert_str_eq(hook(summed, "SIMCTL_RECORDER_REMATCH"), "set");
+    cr_assert_str_eq(missing_flags(summed), "");
+    cr_assert_str_eq(missing_flags(examine_program("")), " -g");
 }

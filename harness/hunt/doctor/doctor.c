@@ -19,6 +19,9 @@ static void look_at_def(void *context, struct watch *watch)
     struct def_facts *facts = errand->facts;
     *facts = (struct def_facts){.flags = def->flags,
                                 .copies_state = game.module.copies_state,
+                                .plays_once = game.module.plays_once,
+                                .has_table = game.module.has_table,
+                                .has_state_type = def->state_type,
                                 .has_input = def->input_size > 0,
                                 .has_release = def->release,
                                 .has_describe = def->describe,
@@ -28,7 +31,6 @@ static void look_at_def(void *context, struct watch *watch)
                                 .has_accepts = def->accepts,
                                 .has_bot = def->bot,
                                 .has_draw = def->draw};
-    text_copy(facts->state_type, PATH_SIZE, def->state_type ? def->state_type : "");
     text_copy(facts->input_type, PATH_SIZE, def->input_type ? def->input_type : "");
     facts->is_known = *watch->game.name;
     game_free(&game);
@@ -42,7 +44,7 @@ static bool learn_def(const struct session_def *match, struct def_facts *facts, 
         &(struct child_def){.work = look_at_def, .context = &errand, .timeout_s = match->timeout_s},
         run);
     *facts = *errand.facts;
-    facts->state_type[PATH_SIZE - 1] = facts->input_type[PATH_SIZE - 1] = '\0';
+    facts->input_type[PATH_SIZE - 1] = '\0';
     shared_memory_free(errand.facts, sizeof *facts);
     return run->result.problem.verdict == VERDICT_PASS;
 }
@@ -63,11 +65,10 @@ void diagnose(const struct session_def *match, struct progress progress,
               struct diagnosis *diagnosis, struct run *run)
 {
     const struct sim_ref *sim = &match->stage->sim;
-    *diagnosis = (struct diagnosis){.is_core = sim->kind == SIM_CORE};
+    *diagnosis = (struct diagnosis){.kind = sim->kind};
     if (learn_def(match, &diagnosis->def, run)) play_match(*match, progress, diagnosis, run);
     if (diagnosis->def.is_known) diagnose_hooks(diagnosis);
-    if (diagnosis->def.is_known && sim->kind == SIM_MODULE)
-        diagnose_flags(diagnosis, sim->name, true);
+    if (sim_is_binary(sim)) diagnose_flags(diagnosis, sim->name, &run->result.problem);
     if (diagnosis->fields.failed || diagnosis->hooks.failed || diagnosis->flags.failed)
         problem_set(&run->result.problem, VERDICT_ERROR, "out of memory");
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "debuginfo/debuginfo.h"
+#include "debuginfo/covers.h"
 #include "debuginfo/imports.h"
 #include "hunt/doctor/parts.h"
 
@@ -35,21 +35,22 @@ static bool is_left_out(struct debuginfo *info, const char *type, const char *fl
     return false;
 }
 
-static void check_types(struct diagnosis *diagnosis, struct debuginfo *info, const char *compiler)
+static void check_types(struct diagnosis *diagnosis, struct debuginfo *info, const char *compiler,
+                        const struct problem *verdict)
 {
     static const char keep[] = "-fno-eliminate-unused-debug-types";
-    const struct def_facts *def = &diagnosis->def;
-    bool needs_struct = def->copies_state || !(def->has_describe || def->has_save);
-    const char *type = needs_struct && is_left_out(info, def->state_type, keep) ? def->state_type
-                       : is_left_out(info, def->input_type, keep)               ? def->input_type
-                                                                                : NULL;
-    if (type && strstr(compiler, " -g1"))
-        add(diagnosis, "-g", "-g1 leaves out all types, and so \"%s\"", type);
-    else if (type && !strstr(compiler, keep) && !strstr(compiler, "rustc"))
+    /* Without its state's type, a game does not load. */
+    const char *whose = verdict->verdict == VERDICT_UNUSABLE && strstr(verdict->message, keep)
+                            ? "state"
+                        : is_left_out(info, diagnosis->def.input_type, keep) ? "input"
+                                                                             : NULL;
+    if (whose && strstr(compiler, " -g1"))
+        add(diagnosis, "-g", "-g1 leaves out all types, and so the %s's", whose);
+    else if (whose && !strstr(compiler, keep) && !strstr(compiler, "rustc"))
         add(diagnosis, keep,
-            "the debug info lacks \"%s\", as it does any type that is used only "
+            "the debug info lacks the %s's type, as it does any that is used only "
             "in a cast or sizeof",
-            type);
+            whose);
 }
 
 static void count_export(void *context, const char *name)
@@ -97,19 +98,23 @@ static void check_floats(struct diagnosis *diagnosis, const char *compiler)
             "the state has floats, and on ARM64 or with -march=native a * b + c rounds otherwise");
 }
 
-void diagnose_flags(struct diagnosis *diagnosis, const char *path, bool is_module)
+void diagnose_flags(struct diagnosis *diagnosis, const char *path, const struct problem *verdict)
 {
     struct problem told;
     struct debuginfo *info = debuginfo_open(path, &told);
     if (!info) return;
     diagnosis->has_build = true;
-    const char *compiler = debuginfo_compiler(info);
-    if (!debuginfo_has_dwarf(info))
-        add(diagnosis, "-g", "there is no debug info, or it was stripped, so no %s is named",
-            diagnosis->def.has_describe ? "source line" : "field or source line");
-    else if (is_module)
-        check_types(diagnosis, info, compiler);
-    if (is_module) check_visibility(diagnosis, path, compiler);
+    const struct def_facts *def = &diagnosis->def;
+    bool is_module = diagnosis->kind == SIM_MODULE;
+    bool lacks_info = debuginfo_leaves_out(info, is_module ? "simctl_sim" : "main");
+    /* What debug info there is would be a library's, and so would the flags in it. */
+    const char *compiler = lacks_info ? "" : debuginfo_compiler(info);
+    if (lacks_info)
+        add(diagnosis, "-g", "the game has no debug info, or was stripped, so no %s is named",
+            def->has_describe || def->has_table ? "source line" : "field or source line");
+    else if (!def->has_table)
+        check_types(diagnosis, info, compiler, verdict);
+    if (is_module && def->is_known) check_visibility(diagnosis, path, compiler);
     check_floats(diagnosis, compiler);
     debuginfo_close(info);
 }

@@ -11,6 +11,6 @@ void diagnose_fields(struct diagnosis *diagnosis, const char *recording,
 void diagnose_hooks(struct diagnosis *diagnosis);
 
 /* `path` is the module or program, which is only read. */
-void diagnose_flags(struct diagnosis *diagnosis, const char *path, bool is_module);
+void diagnose_flags(struct diagnosis *diagnosis, const char *path, const struct problem *verdict);
 
 #endif

@@ -1,8 +1,8 @@
 /* simctl's peer protocols, for a game to ship: lockstep, rollback and snapshot, for 2 to 8 players.
  *
  * The library has no clock, socket, thread or global. The game tells it the time, and gives it two
- * tables: a transport that moves datagrams, and the calls that run the simulation. To ship it,
- * compile the C99 files in harness/net with harness/base/buffer.c and hash.c.
+ * tables: a transport that moves datagrams, and the calls that run the simulation. To ship it, link
+ * libsimctl-net.a, or compile the C99 files in harness/net with harness/base/buffer.c and hash.c.
  *
  *     simctl_net *net = simctl_net_open(&def, &error);
  *     simctl_net_host(net, seats, setup, setup_size);     or  simctl_net_join(net, &address);

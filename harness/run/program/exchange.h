@@ -29,7 +29,7 @@ struct seat_shape {
 /* The first answer, which is to no question. Its bytes are the build's header. */
 struct offer {
     simctl_sim_def def; /* its pointers only say what the game has */
-    bool copies_state, plays_once, shows_struct;
+    bool copies_state, plays_once, has_table, shows_struct;
     char state_type[MAX_NAME_SIZE], input_type[MAX_NAME_SIZE];
 };
 

@@ -340,6 +340,7 @@ const simctl_sim_def *inside_def(struct inside *inside, struct module *module)
     def->draw = NULL;
     module->context = inside;
     module->own_state = own_state;
+    module->has_table = inside->opened.state_fields != NULL;
     module->plays_once = !(inside->opened.flags & SIMCTL_RECORDER_REMATCH);
     return def;
 }
