@@ -3,6 +3,7 @@
 
 #include "hunt/bisect/pass.h"
 #include "hunt/check/trial.h"
+#include "profile/lap.h"
 #include "run/program/exchange.h"
 #include "run/program/inside.h"
 
@@ -13,6 +14,8 @@ static void work(struct parcel *parcel, struct inside *inside)
         trial_unpack_and_play(root, inside, &parcel->watch);
     else if (parcel->kind == ERRAND_TRACE)
         pass_unpack_and_run(root, inside, &parcel->watch);
+    else if (parcel->kind == ERRAND_PROFILE)
+        lap_run_inside(root, inside, &parcel->watch);
     else
         exchange_serve(root, inside, &parcel->watch);
 }

@@ -92,13 +92,13 @@ static bool has_worked(const struct zone_log *log, uint32_t lane)
 static void put_moment_lane(const struct zone_view *view, const struct zone_moment *moment,
                             uint32_t lane, double length_ns)
 {
-    const struct span *end = moment->spans + moment->count;
+    const struct zone_span *end = moment->spans + moment->count;
     double start_ns = (double)moment->tick.start_ns;
     uint32_t rows = 1;
-    for (const struct span *span = moment->spans; span < end; span++)
+    for (const struct zone_span *span = moment->spans; span < end; span++)
         if (span->lane == lane && span->depth >= rows) rows = span->depth + 1u;
     open_lane(view, lane, rows);
-    for (const struct span *span = moment->spans; span < end; span++) {
+    for (const struct zone_span *span = moment->spans; span < end; span++) {
         if (span->lane != lane) continue;
         double left = fmax(0, ((double)span->start_ns - start_ns) / length_ns);
         double right = fmin(1, ((double)span->end_ns - start_ns) / length_ns);

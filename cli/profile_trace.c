@@ -79,7 +79,7 @@ static void put_build(struct tracer *tracer, const struct profile *profile, uint
     for (uint32_t lane = 0; lane < log->lane_count; lane++)
         put_name(tracer, "thread_name", log->lanes[lane], build, lane);
     for (uint32_t i = 0; i < log->trace_count && !tracer->failed; i++) {
-        const struct span *span = &log->trace[i];
+        const struct zone_span *span = &log->trace[i];
         bool is_own = span->lane == LANE_OF_TICKS;
         const char *name = !is_own                   ? log->names[span->name]
                            : span->name == SPAN_TICK ? "tick"

@@ -6,11 +6,12 @@
 #include <simctl/zones.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "base/hash.h"
 #include "run/child.h"
 
-enum { RING_SPANS = 16384, NAME_SLOTS = 2048, ROOM_FOR_OUTER = 64 };
+enum { RING_SPANS = 16384, NAME_SLOTS = 2048, ROOM_FOR_OUTER = 64, SYSTEM_NAME_SIZE = 16 };
 
 struct open_zone {
     uint64_t start_ns, inner_ns;
@@ -22,11 +23,12 @@ struct lane {
     _Atomic uint32_t depth; /* may pass ZONE_DEPTH */
     struct open_zone open[ZONE_DEPTH];
     _Atomic uint64_t written, drained;
-    struct span ring[RING_SPANS];
+    struct zone_span ring[RING_SPANS];
 };
 
 struct listener {
     struct zone_log *log;
+    char main_name[SYSTEM_NAME_SIZE];
     pthread_mutex_t lock;
     pthread_key_t leaving;
     _Atomic uint32_t lane_count;
@@ -125,6 +127,14 @@ static void take_lane(const char *name)
     pthread_setspecific(listener->leaving, own_lane = found);
 }
 
+/* A thread that nobody has named has the name of the one that started it. */
+static void take_lane_by_system_name(void)
+{
+    char name[SYSTEM_NAME_SIZE] = "";
+    prctl(PR_GET_NAME, name);
+    take_lane(strcmp(name, listener->main_name) != 0 ? name : "");
+}
+
 static void leave_lane(void *taken)
 {
     struct lane *lane = taken;
@@ -147,7 +157,7 @@ static void name_thread(const char *name)
 
 static void begin(const char *name)
 {
-    if (!own_lane) take_lane("");
+    if (!own_lane) take_lane_by_system_name();
     struct lane *lane = own_lane;
     if (!lane) {
         listener->log->laneless++;
@@ -163,7 +173,7 @@ static void begin(const char *name)
     lane->open[depth].start_ns = stopwatch_ns();
 }
 
-static void count(struct lane *lane, const struct span *span)
+static void count(struct lane *lane, const struct zone_span *span)
 {
     uint64_t since_ns = listener->since_ns;
     uint64_t until_ns = listener->until_ns;
@@ -184,7 +194,7 @@ static void count(struct lane *lane, const struct span *span)
 }
 
 /* Outer zones end last and matter most, so room is kept for them. */
-static void list(struct lane *lane, const struct span *span)
+static void list(struct lane *lane, const struct zone_span *span)
 {
     uint64_t written = lane->written;
     if (written - lane->drained + (uint64_t)span->depth * ROOM_FOR_OUTER >= RING_SPANS) {
@@ -206,11 +216,11 @@ static void end(void)
     uint32_t depth = lane->depth - 1;
     atomic_store_explicit(&lane->depth, depth, memory_order_relaxed);
     if (depth >= ZONE_DEPTH) return;
-    struct span span = {.start_ns = lane->open[depth].start_ns,
-                        .end_ns = now_ns,
-                        .name = lane->open[depth].name,
-                        .lane = (uint8_t)index_of(lane),
-                        .depth = (uint8_t)depth};
+    struct zone_span span = {.start_ns = lane->open[depth].start_ns,
+                             .end_ns = now_ns,
+                             .name = lane->open[depth].name,
+                             .lane = (uint8_t)index_of(lane),
+                             .depth = (uint8_t)depth};
     count(lane, &span);
     list(lane, &span);
 }
@@ -246,6 +256,7 @@ bool listen_into(struct zone_log *log)
         return false;
     listener->log = log;
     listener->since_ns = listener->until_ns = UINT64_MAX;
+    prctl(PR_GET_NAME, listener->main_name);
     take_lane("main");
     listener_leave_tick();
     simctl_zone_listener = &calls;
@@ -268,7 +279,7 @@ void listener_stop_counting(void)
     listener->until_ns = stopwatch_ns();
 }
 
-void listener_drain(void (*take)(void *context, const struct span *span), void *context)
+void listener_drain(void (*take)(void *context, const struct zone_span *span), void *context)
 {
     for (uint32_t i = 0; i < listener->lane_count; i++) {
         struct lane *lane = &listener->lanes[i];

@@ -28,7 +28,7 @@ void listener_leave_tick(void);
 void listener_stop_counting(void);
 
 /* Hands over the zones that have ended since the last call. */
-void listener_drain(void (*take)(void *context, const struct span *span), void *context);
+void listener_drain(void (*take)(void *context, const struct zone_span *span), void *context);
 
 /* Counts the zones that are still open. */
 void listener_finish(void);

@@ -21,7 +21,7 @@ struct profiler {
     struct run latest;
     uint64_t last_tick;
     struct output times, best[PROFILE_BUILDS];
-    struct pass_facts *facts; /* one for each build */
+    struct lap_facts *facts; /* one for each build */
 };
 
 static struct problem *problem_of(const struct profiler *profiler)
@@ -30,39 +30,43 @@ static struct problem *problem_of(const struct profiler *profiler)
 }
 
 /* Leaves the outcome in `latest`. */
-static enum verdict run_pass(struct profiler *profiler, enum pass_kind kind, uint32_t build,
-                             uint32_t round)
+static enum verdict run_lap(struct profiler *profiler, enum lap_kind kind, uint32_t build,
+                            uint32_t round)
 {
     const struct profile *profile = profiler->profile;
     const struct profile_def *def = &profile->def;
     struct problem *problem = &profiler->latest.result.problem;
-    struct recording recording = {0};
+    const struct build_profile *figures = &profile->builds[build];
     struct child child;
-    struct pass pass = {.kind = kind,
-                        .round = round,
-                        .profile = profile,
-                        .build = &profile->builds[build],
-                        .stage = &def->stages[build],
-                        .recording = &recording,
-                        .last_tick = profiler->last_tick,
-                        .times = &profiler->times,
-                        .facts = &profiler->facts[build]};
+    struct lap lap = {.kind = kind,
+                      .round = round,
+                      .stage = def->stages[build],
+                      .recording = *def->recording,
+                      .since = def->since,
+                      .last_tick = profiler->last_tick,
+                      .times = profiler->times,
+                      .facts = &profiler->facts[build],
+                      .ticks = profile->ticks};
+    if (kind == LAP_ZONES) {
+        lap.keep = (struct sieve_def){.log = figures->zones,
+                                      .traces = def->traces,
+                                      .median_ns = spread_at(&figures->tick, 500),
+                                      .slowest_count = figures->slowest_count};
+        memcpy(lap.keep.slowest, figures->slowest, sizeof figures->slowest);
+    }
     char doing[64] = "";
-    text_copy(doing, sizeof doing, kind == PASS_ZONES ? "zones" : "snapshots");
-    if (kind == PASS_TICKS) snprintf(doing, sizeof doing, "run %" PRIu32, round + 1);
-    if (kind == PASS_TICKS && round > 0)
+    text_copy(doing, sizeof doing, kind == LAP_ZONES ? "zones" : "snapshots");
+    if (kind == LAP_TICKS) snprintf(doing, sizeof doing, "run %" PRIu32, round + 1);
+    if (kind == LAP_TICKS && round > 0)
         text_append(doing, sizeof doing, " of %" PRIu32, profile->rounds);
     /* What the game prints is shown once. */
-    struct child_def child_def = {pass_work, &pass, def->timeout_s,
-                                  kind != PASS_TICKS || round > 0};
+    struct child_def child_def = {lap.stage.sim.kind == SIM_PROGRAM ? lap_run_abroad : lap_run,
+                                  &lap, def->timeout_s, kind != LAP_TICKS || round > 0};
     memset(&profiler->latest, 0, sizeof profiler->latest);
-    if (output_rewind(&profiler->times, 0, problem) &&
-        recording_reopen(&recording, def->recording, problem) &&
-        child_start(&child, &child_def, problem)) {
+    if (output_rewind(&profiler->times, 0, problem) && child_start(&child, &child_def, problem)) {
         child_await(&child, def->progress, doing, profile->ticks ? profiler->last_tick : 0);
         child_finish(&child, &profiler->latest);
     }
-    recording_close(&recording);
     return problem->verdict;
 }
 
@@ -110,7 +114,7 @@ static void take_remarks(struct result *result, const struct result *other)
 static bool time_ticks(struct profiler *profiler, uint32_t build, uint32_t round)
 {
     struct profile *profile = profiler->profile;
-    enum verdict verdict = run_pass(profiler, PASS_TICKS, build, round);
+    enum verdict verdict = run_lap(profiler, LAP_TICKS, build, round);
     bool is_first = profile->ticks == 0;
     bool is_cut = is_first && verdict == VERDICT_TRUNCATED && profiler->facts[0].first_tick > 0;
     if (verdict != VERDICT_PASS && !is_cut) return give_up(profiler, build, round > 0);
@@ -128,7 +132,7 @@ static uint32_t choose_rounds(uint32_t build_count, double round_s)
     double fit = default_rounds[build_count - 1].seconds / round_s;
     uint32_t rounds = (uint32_t)fmax(default_rounds[build_count - 1].least,
                                      fmin(default_rounds[build_count - 1].most, fit));
-    return rounds - rounds % build_count;
+    return build_count > 1 ? rounds - rounds % 2 : rounds;
 }
 
 /* Each build goes first in every other round, so that a drifting machine favours neither. */
@@ -155,8 +159,11 @@ static bool follow_zones(struct profiler *profiler, uint32_t index)
     if (!profiler->facts[index].marks_zones && !profiler->profile->def.traces) return true;
     if (!(build->zones = shared_memory(sizeof *build->zones)))
         return FAIL_MEMORY(problem_of(profiler));
-    if (run_pass(profiler, PASS_ZONES, index, 0) != VERDICT_PASS)
+    if (run_lap(profiler, LAP_ZONES, index, 0) != VERDICT_PASS)
         return give_up(profiler, index, true);
+    /* A program is joined and left in the middle of its own work, where zones may well be open. */
+    if (profiler->profile->def.stages[index].sim.kind == SIM_PROGRAM)
+        build->zones->unended = build->zones->stray_ends = 0;
     zone_log_settle(build->zones, &profiler->run->result);
     return true;
 }
@@ -174,12 +181,12 @@ static void skip_for(struct profiler *profiler, uint32_t build, const char *what
 static bool time_snapshots(struct profiler *profiler, uint32_t index)
 {
     struct build_profile *build = &profiler->profile->builds[index];
-    const struct pass_facts *facts = &profiler->facts[index];
+    const struct lap_facts *facts = &profiler->facts[index];
     if (!facts->can_save) {
         skip_for(profiler, index, "snapshots and rollback", "they need `save` and `load` hooks");
         return true;
     }
-    enum verdict verdict = run_pass(profiler, PASS_SNAPSHOTS, index, 0);
+    enum verdict verdict = run_lap(profiler, LAP_SNAPSHOTS, index, 0);
     if (verdict == VERDICT_DIVERGED) {
         char why[160] = "";
         text_append(why, sizeof why,
@@ -211,7 +218,7 @@ static bool measure(struct profiler *profiler)
 
 bool profile_run(struct profile *profile, const struct profile_def *def, struct run *run)
 {
-    const size_t facts_size = PROFILE_BUILDS * sizeof(struct pass_facts);
+    const size_t facts_size = PROFILE_BUILDS * sizeof(struct lap_facts);
     struct profiler *profiler = calloc(1, sizeof *profiler);
     if (!profiler) return FAIL_MEMORY(&run->result.problem);
     profile->def = *def;

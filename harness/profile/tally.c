@@ -85,7 +85,7 @@ bool tally_best(const struct profile *profile, struct build_profile *build,
     return true;
 }
 
-bool tally_snapshots(struct build_profile *build, const struct pass_facts *facts,
+bool tally_snapshots(struct build_profile *build, const struct lap_facts *facts,
                      const struct output *times, struct problem *problem)
 {
     struct times block[BLOCK_TIMES];

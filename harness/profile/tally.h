@@ -2,9 +2,9 @@
 #ifndef PROFILE_TALLY_H
 #define PROFILE_TALLY_H
 
-#include "profile/pass.h"
+#include "profile/lap.h"
 
-/* Takes in a run of PASS_TICKS, and leaves each tick's lowest times so far in `best`. */
+/* Takes in a run of LAP_TICKS, and leaves each tick's lowest times so far in `best`. */
 bool tally_run(const struct profile *profile, struct build_profile *build, uint32_t round,
                const struct output *times, const struct output *best, struct problem *problem);
 
@@ -12,7 +12,7 @@ bool tally_run(const struct profile *profile, struct build_profile *build, uint3
 bool tally_best(const struct profile *profile, struct build_profile *build,
                 const struct output *best, struct problem *problem);
 
-bool tally_snapshots(struct build_profile *build, const struct pass_facts *facts,
+bool tally_snapshots(struct build_profile *build, const struct lap_facts *facts,
                      const struct output *times, struct problem *problem);
 
 #endif

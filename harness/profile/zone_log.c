@@ -11,12 +11,12 @@ static void mend_name(char *name)
     text_repair(name);
 }
 
-static uint32_t keep_sound_spans(const struct zone_log *log, struct span *spans, uint32_t count,
-                                 uint32_t room)
+static uint32_t keep_sound_spans(const struct zone_log *log, struct zone_span *spans,
+                                 uint32_t count, uint32_t room)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < count && i < room; i++) {
-        const struct span *span = &spans[i];
+        const struct zone_span *span = &spans[i];
         bool is_known = span->lane < log->lane_count && span->name < log->name_count;
         if ((is_known || span->lane == LANE_OF_TICKS) && span->depth < ZONE_DEPTH &&
             span->start_ns <= span->end_ns)
@@ -50,8 +50,8 @@ static int costliest_first(const void *first, const void *second)
 
 static int earliest_first(const void *first, const void *second)
 {
-    const struct span *a = first;
-    const struct span *b = second;
+    const struct zone_span *a = first;
+    const struct zone_span *b = second;
     if (a->start_ns != b->start_ns) return a->start_ns < b->start_ns ? -1 : 1;
     if (a->end_ns != b->end_ns) return a->end_ns > b->end_ns ? -1 : 1;
     return a->depth - b->depth;

@@ -22,7 +22,7 @@ enum {
 enum { LANE_OF_TICKS = ZONE_LANES };
 enum { SPAN_TICK, SPAN_HASH };
 
-struct span {
+struct zone_span {
     uint64_t start_ns, end_ns;
     uint32_t tick; /* only in LANE_OF_TICKS */
     uint16_t name;
@@ -36,10 +36,10 @@ struct zone_total {
 
 /* One tick, with every zone that ran during it. */
 struct zone_moment {
-    struct span tick; /* its `tick` is 0 while it is unused */
+    struct zone_span tick; /* its `tick` is 0 while it is unused */
     uint32_t count;
     uint64_t left_out;
-    struct span spans[MOMENT_SPANS];
+    struct zone_span spans[MOMENT_SPANS];
 };
 
 struct zone {
@@ -64,7 +64,7 @@ struct zone_log {
 
     uint64_t traced_until; /* the last tick of the unbroken stretch */
     uint32_t trace_count;
-    struct span trace[TRACE_ROOM];
+    struct zone_span trace[TRACE_ROOM];
 };
 
 /* After the child has ended: makes the log safe to read, whatever the game did to it. Then fills in

@@ -1,6 +1,7 @@
 #include "run/recording.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 
 #include "run/delivery.h"
@@ -143,6 +144,17 @@ bool recording_reopen(struct recording *recording, const struct kept_recording *
 {
     return open_named(recording, kept->copy.is_open ? kept->copy.path : kept->given,
                       kept_recording_name(kept), problem);
+}
+
+bool recording_bequeath(struct kept_recording *kept, struct problem *problem)
+{
+    int file = open(kept->copy.is_open ? kept->copy.path : kept->given, O_RDONLY);
+    if (file < 0)
+        return FAIL(problem, VERDICT_UNUSABLE, "cannot open %s: %s", kept_recording_name(kept),
+                    strerror(errno));
+    snprintf(kept->copy.path, sizeof kept->copy.path, "/proc/self/fd/%d", file);
+    kept->copy.is_open = true;
+    return true;
 }
 
 const char *kept_recording_name(const struct kept_recording *kept)

@@ -45,6 +45,10 @@ struct kept_recording {
 bool recording_keep(struct kept_recording *kept, const char *path, struct problem *problem);
 bool recording_reopen(struct recording *recording, const struct kept_recording *kept,
                       struct problem *problem);
+
+/* In a child: lets a program that it starts reopen the recording, whatever its working folder. */
+bool recording_bequeath(struct kept_recording *kept, struct problem *problem);
+
 const char *kept_recording_name(const struct kept_recording *kept);
 void recording_release(struct kept_recording *kept);
 

@@ -17,7 +17,11 @@ void record_stopwatch(int ticks)
 
 struct outcome profile_stopwatch(const char *quirk, const char *flags)
 {
-    const char *game = stopwatch(100);
+    return profile_build(stopwatch(100), quirk, flags);
+}
+
+struct outcome profile_build(const char *game, const char *quirk, const char *flags)
+{
     const char *options = getenv("ASAN_OPTIONS");
     remove("runs");
     setenv("LD_PRELOAD", build_game(source, "-DCLOCK"), 1);

@@ -12,5 +12,6 @@ void record_stopwatch(int ticks);
 
 /* `simctl profile a.simrec --sim USUAL FLAGS`, with that clock and the game's quirk. */
 struct outcome profile_stopwatch(const char *quirk, const char *flags);
+struct outcome profile_build(const char *game, const char *quirk, const char *flags);
 
 #endif

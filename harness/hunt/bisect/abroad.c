@@ -1,5 +1,4 @@
 /* A trace's pass in a game's own program, where alone its stores can be watched. */
-#include <fcntl.h>
 #include <stddef.h>
 
 #include "hunt/bisect/pass.h"
@@ -38,14 +37,7 @@ void pass_run_abroad(void *context, struct watch *watch)
                              .root = &packed,
                              .root_size = sizeof packed,
                              .root_sent = sizeof packed};
-    /* The game may change its working folder. */
-    struct recording recording;
-    if (!recording_reopen(&recording, pass->def->file, &watch->result.problem)) return;
-    int file = fileno(recording.file);
-    fcntl(file, F_SETFD, 0);
-    snprintf(packed.file.copy.path, sizeof packed.file.copy.path, "/proc/self/fd/%d", file);
-    packed.file.copy.is_open = true;
-
+    if (!recording_bequeath(&packed.file, &watch->result.problem)) return;
     pieces_send_stage(&def.pieces, &packed.stage);
     pieces_send_text(&def.pieces, &packed.file.given);
     pieces_send(&def.pieces, (const void *)&packed.def.fields, sizeof *packed.def.fields);

@@ -72,7 +72,7 @@ static inline void simctl_zone_end(void)
     SIMCTL_ZONE_CALL_(end());
 }
 
-/* Gives the calling thread a name to be shown by: "worker 1". */
+/* Gives the calling thread a name to be shown by, "worker 1", in place of the system's. */
 static inline void simctl_zone_name_thread(const char *name)
 {
     (void)name;

@@ -13,7 +13,7 @@
 #include "run/stage.h"
 #include "run/watch.h"
 
-enum errand_kind { ERRAND_SERVE, ERRAND_TRIAL, ERRAND_TRACE };
+enum errand_kind { ERRAND_SERVE, ERRAND_TRIAL, ERRAND_TRACE, ERRAND_PROFILE };
 
 /* What one of the root's pointers leads to. */
 struct piece {

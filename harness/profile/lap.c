@@ -1,14 +1,15 @@
-#include "profile/pass.h"
+#include "profile/lap.h"
 
 #include "profile/listener.h"
-#include "profile/sieve.h"
 #include "run/instance.h"
 #include "run/play.h"
 
 enum { BLOCK_TIMES = 1024, SNAPSHOTS_TIMED = 200, SNAPSHOT_ATTEMPTS = 3 };
 
 struct timer {
-    const struct pass *pass;
+    const struct lap *lap;
+    struct recording recording;
+    struct output times;
     struct game game;
     struct instance instance;
     struct recorder *recorder;
@@ -20,7 +21,7 @@ struct timer {
 
 static bool flush(struct timer *timer)
 {
-    struct sink sink = output_sink(timer->pass->times);
+    struct sink sink = output_sink(&timer->times);
     size_t size = timer->count * sizeof *timer->block;
     timer->count = 0;
     timer->room = BLOCK_TIMES;
@@ -39,10 +40,9 @@ static bool put_times(struct timer *timer, struct times times)
 /* The match goes on from what is loaded, so the hashes that follow prove the snapshot. */
 static bool time_snapshot(struct timer *timer, uint64_t tick)
 {
-    const struct profile *profile = timer->pass->profile;
-    struct pass_facts *facts = timer->pass->facts;
-    uint64_t stride = (profile->ticks + SNAPSHOTS_TIMED - 1) / SNAPSHOTS_TIMED;
-    if ((tick - profile->first_tick) % stride != 0) return true;
+    struct lap_facts *facts = timer->lap->facts;
+    uint64_t stride = (timer->lap->ticks + SNAPSHOTS_TIMED - 1) / SNAPSHOTS_TIMED;
+    if ((tick - facts->first_tick) % stride != 0) return true;
     struct times best = {UINT64_MAX, UINT64_MAX};
     for (int attempt = 0; attempt < SNAPSHOT_ATTEMPTS; attempt++) {
         uint64_t start_ns = stopwatch_ns();
@@ -58,11 +58,11 @@ static bool time_snapshot(struct timer *timer, uint64_t tick)
 
 static bool step(struct timer *timer)
 {
-    const struct pass *pass = timer->pass;
+    const struct lap *lap = timer->lap;
     const simctl_input *inputs = recorder_inputs(timer->recorder, NULL);
     uint64_t tick = recorder_tick(timer->recorder) + 1;
-    bool is_measured = tick >= pass->profile->def.since;
-    bool has_zones = pass->kind == PASS_ZONES;
+    bool is_measured = tick >= lap->since;
+    bool has_zones = lap->kind == LAP_ZONES;
     if (!inputs) return false;
 
     if (has_zones && is_measured) listener_enter_tick();
@@ -77,29 +77,29 @@ static bool step(struct timer *timer)
         if (has_zones) sieve_drain(&timer->sieve);
         return true;
     }
-    if (!pass->facts->first_tick) pass->facts->first_tick = tick;
-    if (pass->kind == PASS_SNAPSHOTS) return time_snapshot(timer, tick);
+    if (!lap->facts->first_tick) lap->facts->first_tick = tick;
+    if (lap->kind == LAP_SNAPSHOTS) return time_snapshot(timer, tick);
     if (!has_zones)
         return put_times(timer, (struct times){ticked_ns - start_ns, hashed_ns - ticked_ns});
     sieve_tick(&timer->sieve,
-               (struct span){start_ns, ticked_ns, (uint32_t)tick, SPAN_TICK, LANE_OF_TICKS, 0},
+               (struct zone_span){start_ns, ticked_ns, (uint32_t)tick, SPAN_TICK, LANE_OF_TICKS, 0},
                hashed_ns);
     return true;
 }
 
 static void run_ticks(struct timer *timer)
 {
-    const struct pass *pass = timer->pass;
+    const struct lap *lap = timer->lap;
     struct recorder *recorder = timer->recorder;
     struct watch *watch = timer->game.watch;
-    bool is_first = pass->kind == PASS_TICKS && pass->round == 0;
+    bool is_first = lap->kind == LAP_TICKS && lap->round == 0;
     bool going = recorder_start(recorder);
     watch->tick = recorder_tick(recorder);
-    if (pass->kind == PASS_ZONES) sieve_drain(&timer->sieve);
+    if (lap->kind == LAP_ZONES) sieve_drain(&timer->sieve);
     while (going && (!is_first || play_holds_invariant(&timer->instance, watch->tick)) &&
            !recorder_is_done(recorder))
         going = step(timer);
-    if (pass->kind == PASS_ZONES) listener_stop_counting();
+    if (lap->kind == LAP_ZONES) listener_stop_counting();
     watch->game.last_tick = recorder_tick(recorder);
     recorder_finish(recorder);
     enum verdict verdict = watch->result.problem.verdict;
@@ -108,21 +108,23 @@ static void run_ticks(struct timer *timer)
 
 static void replay(struct timer *timer, struct watch *watch)
 {
-    const struct pass *pass = timer->pass;
-    const struct header *header = pass->recording->header;
+    const struct lap *lap = timer->lap;
+    if (!recording_reopen(&timer->recording, &lap->recording, &watch->result.problem)) return;
+    const struct header *header = timer->recording.header;
     struct game *game = timer->instance.game = &timer->game;
-    if (game_load(game, &pass->stage->sim, watch) &&
-        play_open_recorded(game, header, pass->stage, -1, true) &&
+    if (game_load(game, &lap->stage.sim, watch) &&
+        play_open_recorded(game, header, &lap->stage, -1, true) &&
         (timer->instance.state = game_new_state(game)) != NULL) {
-        pass->facts->can_save = game->module.copies_state || game->module.def.save;
-        pass->facts->can_load = game_has_snapshots(game);
+        play_skip_globals(game);
+        lap->facts->can_save = game->module.copies_state || game->module.def.save;
+        lap->facts->can_load = game_has_snapshots(game);
         timer->recorder =
             recorder_open(&(struct recorder_def){.subject = instance_subject(&timer->instance),
                                                  .result = &watch->result,
-                                                 .in = recording_playback(pass->recording),
+                                                 .in = recording_playback(&timer->recording),
                                                  .check = true,
                                                  .header = header,
-                                                 .last_tick = pass->last_tick});
+                                                 .last_tick = lap->last_tick});
         if (timer->recorder) run_ticks(timer);
     }
     game_free_state(game, timer->instance.state);
@@ -130,18 +132,20 @@ static void replay(struct timer *timer, struct watch *watch)
     recorder_free(timer->recorder);
     buffer_free(&timer->snapshot.bytes);
     game_free(game);
+    recording_close(&timer->recording);
 }
 
-void pass_work(void *context, struct watch *watch)
+void lap_run(void *context, struct watch *watch)
 {
-    const struct pass *pass = context;
+    const struct lap *lap = context;
     /* Writing a block slows the next tick, so each round does it at other ticks. */
-    struct timer timer = {.pass = pass, .room = BLOCK_TIMES - pass->round * 97 % BLOCK_TIMES};
-    if (pass->kind != PASS_ZONES) {
-        if (pass->kind == PASS_TICKS && pass->round == 0) listen_for_any(&pass->facts->marks_zones);
+    struct timer timer = {
+        .lap = lap, .times = lap->times, .room = BLOCK_TIMES - lap->round * 97 % BLOCK_TIMES};
+    if (lap->kind != LAP_ZONES) {
+        if (lap->kind == LAP_TICKS && lap->round == 0) listen_for_any(&lap->facts->marks_zones);
         replay(&timer, watch);
-    } else if (listen_into(pass->build->zones)) {
-        sieve_open(&timer.sieve, pass->profile, pass->build);
+    } else if (listen_into(lap->keep.log)) {
+        sieve_open(&timer.sieve, &lap->keep, lap->since == 0);
         replay(&timer, watch);
         sieve_drain(&timer.sieve);
         listener_finish();
