@@ -19,8 +19,9 @@ cJSON *gate_result_of_problem(const char *name, const struct problem *problem);
 cJSON *gate_run(const struct arguments *arguments, const struct corpus *corpus, uint32_t shard,
                 struct report *report);
 
-/* Refuses a --junit or --html that would replace an input. */
-bool gate_may_write(const struct arguments *arguments, struct problem *problem);
+/* Refuses a --junit or --html that would replace an input. One on standard output sends the table
+ * to stderr. */
+bool gate_may_write(const struct arguments *arguments, struct report *report);
 
 void gate_sort_results(cJSON *results);
 

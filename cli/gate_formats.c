@@ -11,7 +11,7 @@
 enum { ANNOTATIONS = 10, SUMMARY_ROWS = 100 };
 
 static const char style[] =
-    "details{border-top:1px solid var(--line);padding:.3rem 0}"
+    "body{overflow-wrap:anywhere}details{border-top:1px solid var(--line);padding:.3rem 0}"
     "details>:not(summary){margin:.4rem 0 .4rem 1.2rem}summary{cursor:pointer}"
     "pre:empty{display:none}.command{user-select:all}h2 .dim{font-weight:400}";
 

@@ -5,9 +5,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/gate.h"
 #include "cli/json_out.h"
+#include "cli/options.h"
 #include "format/json.h"
 #include "run/archive.h"
 
@@ -206,11 +208,23 @@ static void print_table(const struct tally *tally, struct report *report)
     cJSON_ArrayForEach (item, member_list(report->members, "groups")) print_group(item, report);
 }
 
-bool gate_may_write(const struct arguments *arguments, struct problem *problem)
+bool gate_may_write(const struct arguments *arguments, struct report *report)
 {
+    struct problem *problem = report_problem(report);
+    const char *junit = argument(arguments, "--junit");
+    const char *html = argument(arguments, "--html");
+    if (junit && html && (strcmp(junit, html) == 0 || is_same_file(junit, html)) &&
+        strcmp(junit, "/dev/null") != 0)
+        return FAIL(problem, VERDICT_USAGE, "--junit and --html both name %s", junit);
     for (const struct flag *flag = gate_report_flags; flag->name; flag++) {
         const char *path = argument(arguments, flag->name);
         struct stat status;
+        if (path && is_standard_output(path)) {
+            if (report->json)
+                return FAIL(problem, VERDICT_USAGE, "--json and %s %s both need standard output",
+                            flag->name, path);
+            report->out = stderr;
+        }
         if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode)) continue;
         struct problem ignored;
         cJSON *json = json_read_file(path, &ignored);

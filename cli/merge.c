@@ -191,7 +191,7 @@ static void merge(const struct arguments *arguments, struct report *report)
 {
     struct shards shards = {0};
     struct problem *problem = report_problem(report);
-    if (!gate_may_write(arguments, problem)) return;
+    if (!gate_may_write(arguments, report)) return;
     read_shards(arguments, &shards, problem);
     if (!shards.first || strcmp(member_text(shard_of(shards.first), "command"), "verify") == 0)
         merge_verified(arguments, &shards, report);

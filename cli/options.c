@@ -103,7 +103,7 @@ void replayable_close(struct replayable *replayable)
     recording_close(&replayable->recording);
 }
 
-static bool is_standard_output(const char *path)
+bool is_standard_output(const char *path)
 {
     struct stat file;
     struct stat out;

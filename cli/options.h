@@ -60,4 +60,7 @@ struct ticks_text {
 
 struct ticks_text ticks_text(uint64_t ticks, double tick_rate);
 
+/* Is it "-", or the very file that standard output goes to? */
+bool is_standard_output(const char *path);
+
 #endif

@@ -96,7 +96,7 @@ static void verify(const struct arguments *arguments, struct report *report)
     struct problem *problem = report_problem(report);
     struct corpus corpus = {0};
     struct shard shard;
-    if (!gate_may_write(arguments, problem)) return;
+    if (!gate_may_write(arguments, report)) return;
     bool is_ready = check_flags(arguments, problem) &&
                     shard_parse(argument(arguments, "--shard"), &shard, problem) &&
                     gather(arguments, &corpus, problem);

@@ -172,21 +172,42 @@ static bool add_zip(struct corpus *corpus, const char *name, const char *path, b
     return ok;
 }
 
+/* Other JSON may well have a seed or players, but hardly one of these. */
+static bool is_telling_key(const char *key)
+{
+    static const char *const keys[] = {"sim",   "inputs", "expect", "bots",
+                                       "joins", "leaves", "ticks"};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (strcasecmp(key, keys[i]) == 0) return true;
+    return false;
+}
+
+/* A misspelt key counts if nothing else in the file speaks against it. */
+static bool has_scenario_keys(const cJSON *root)
+{
+    bool has_misspelt = false;
+    bool has_foreign = false;
+    if (!cJSON_IsObject(root) || cJSON_HasObjectItem(root, "verdict")) return false;
+    for (const cJSON *member = root->child; member; member = member->next) {
+        struct suggestion meant = {.word = member->string};
+        if (is_telling_key(member->string)) return true;
+        for (const char *const *key = scenario_keys; *key; key++) suggestion_offer(&meant, *key);
+        has_misspelt |= meant.best && is_telling_key(meant.best);
+        has_foreign |= !meant.best;
+    }
+    return has_misspelt && !has_foreign;
+}
+
 /* Folders hold other JSON too. One that does not parse may be a scenario, so it must fail. */
 static bool is_scenario(const char *name, const char *path, bool asked_for)
 {
-    static const char *const own_keys[] = {"sim",   "inputs", "expect", "bots",
-                                           "joins", "leaves", "ticks"};
     const char *base = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
     const char *dot = strrchr(base, '.');
     bool named_json = dot && (strcasecmp(dot, ".json") == 0 || strcasecmp(dot, ".jsonc") == 0);
     if (!asked_for && (!named_json || strcmp(base, "simctl.json") == 0)) return false;
     struct problem ignored;
     cJSON *root = json_read_file(path, &ignored);
-    bool found = root ? asked_for : named_json;
-    for (size_t i = 0; i < sizeof own_keys / sizeof *own_keys; i++)
-        if (cJSON_HasObjectItem(root, own_keys[i]) && !cJSON_HasObjectItem(root, "verdict"))
-            found = true;
+    bool found = root ? asked_for || has_scenario_keys(root) : named_json;
     cJSON_Delete(root);
     return found;
 }

@@ -157,8 +157,9 @@ void job_free(struct job *job)
 
 void job_explain(const struct job *job, char *reason, size_t capacity)
 {
-    static const char *const signs[] = {"undefined ", "multiple definition", "cannot find ",
-                                        "error: "};
+    static const char *const signs[] = {
+        "undefined ", "multiple definition", "cannot find ", "error: ",
+        "*** ",       "CMake Error",         ": not found"};
     const char *text = job->errors.size ? (const char *)job->errors.data : "";
     const char *line = NULL;
     for (size_t i = 0; i < sizeof signs / sizeof *signs; i++) {

@@ -15,9 +15,8 @@
 enum { MOST_RATIO = 200, ANY_RATIO_SIZE = 64 << 20, MOST_MEMBERS = 100000 };
 enum { SAMPLE_SIZE = 4096, BLOCK_SIZE = 1 << 16 };
 
-static bool is_recording(const uint8_t *sample, size_t size)
+static bool is_text_recording(const uint8_t *sample, size_t size)
 {
-    if (size >= FILE_MAGIC_SIZE && memcmp(sample, FILE_MAGIC, FILE_MAGIC_SIZE) == 0) return true;
     size_t at = 0;
     while (at < size && sample[at] && strchr("\xef\xbb\xbf{ \t\r\n", sample[at])) at++;
     /* A tool may have sorted the header's keys. */
@@ -26,6 +25,19 @@ static bool is_recording(const uint8_t *sample, size_t size)
     return at > 0 && memchr(sample, '{', at) &&
            (memmem(sample + at, length, "\"simrec\":", 9) ||
             memmem(sample + at, length, "\"input_layout\":", 15));
+}
+
+/* One that was spoilt by being handled as text counts, so that it fails and is not passed over. */
+static bool is_recording(const uint8_t *sample, size_t size)
+{
+    if ((size >= 4 && memcmp(sample, FILE_MAGIC, 4) == 0) ||
+        (size >= 6 && memcmp(sample, "\xef\xbf\xbdSIM", 6) == 0))
+        return true;
+    uint8_t narrow[SAMPLE_SIZE];
+    size_t kept = 0;
+    for (size_t i = 0; i < size; i++)
+        if (sample[i] != 0 && sample[i] < 0xfe) narrow[kept++] = sample[i];
+    return is_text_recording(narrow, kept);
 }
 
 static enum file_kind kind_of_sample(const uint8_t *sample, size_t size)

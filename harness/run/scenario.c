@@ -47,14 +47,15 @@ static bool read_paths(struct scenario *scenario, const struct json_check *check
     return true;
 }
 
+const char *const scenario_keys[] = {"sim",     "seed",        "players", "ticks", "params",
+                                     "content", "inputs",      "bots",    "joins", "leaves",
+                                     "expect",  "description", NULL};
+
 static bool read_match(struct scenario *scenario, const struct json_check *check)
 {
-    static const char *const keys[] = {"sim",     "seed",        "players", "ticks", "params",
-                                       "content", "inputs",      "bots",    "joins", "leaves",
-                                       "expect",  "description", NULL};
     const cJSON *root = check->root;
     uint64_t players = 0;
-    if (!json_check_keys(check, root, keys) ||
+    if (!json_check_keys(check, root, scenario_keys) ||
         !json_check_u64(check, json_member(root, "seed"), 0, UINT64_MAX, &scenario->seed) ||
         !json_check_u64(check, json_member(root, "players"), 1, MAX_PLAYERS, &players) ||
         !json_check_u64(check, json_member(root, "ticks"), 1, MAX_TICKS, &scenario->ticks))

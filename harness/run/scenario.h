@@ -21,6 +21,9 @@ struct scenario {
     struct scenario_script *script; /* inputs, bots, joins, leaves, expectations; or NULL */
 };
 
+/* Those at the top of the file, and then NULL. */
+extern const char *const scenario_keys[];
+
 /* A fault in the file is VERDICT_UNUSABLE. On failure nothing needs freeing. */
 bool scenario_read(struct scenario *scenario, const char *path, struct problem *problem);
 

@@ -92,6 +92,29 @@ Test(verify, a_run_that_is_incomplete_fails_in_its_reports_too)
     assert_member(simctl("merge 1.json"), "results.0.verdict", "pass");
 }
 
+Test(verify, a_spoilt_or_misspelt_file_in_a_folder_fails)
+{
+    record_blips("10");
+    shell("cd replays; tr -d '\\r' <10.simrec >by-ftp.txt; simctl convert 10.simrec -o - | iconv "
+          "-t UTF-16 >wide.jsonl");
+    write_text("replays/typo.json", "{\"seed\": 4, \"expects\": []}");
+    write_text("replays/save.json", "{\"tick\": 4, \"gold\": 9}");
+    write_text("replays/lobby.json", "{\"players\": 4}");
+    struct outcome outcome = simctl("verify replays --sim %s", blip(""));
+    assert_member(outcome, "files", "4");
+    assert_member(outcome, "failed", "3");
+    assert_contains(member(outcome, "results.2.message"), "did you mean \"expect\"");
+    assert_member(outcome, "skips", "2");
+}
+
+Test(verify, a_report_on_standard_output_is_alone_there)
+{
+    record_blips("10");
+    cr_assert_eq(shell("simctl verify replays --sim %s --junit - | xmllint -", blip("")).status, 0);
+    assert_verdict(simctl("verify replays --junit -"), "usage");
+    assert_verdict(simctl("verify replays --junit a --html a"), "usage");
+}
+
 Test(verify, cannot_pass_on_nothing)
 {
     record_blips("10");

@@ -88,6 +88,15 @@ Test(matrix_build, the_cache_drops_what_has_long_been_unused)
     cr_assert_eq(shell("[ ! -e %s-31 ] && [ -e %s-29 ]", old, old).status, 0);
 }
 
+Test(matrix_build, a_build_commands_first_error_is_quoted)
+{
+    write_game("", "", "");
+    record_source("game.c", "");
+    write_text("Makefile", "all:\n\t@$(MAKE) rules.o\n");
+    write_text("simctl.json", "{\"games\": {\"game\": {\"build\": \"make\"}}}");
+    assert_contains(member(simctl("compare match.simrec --matrix gcc-O2"), "message"), "No rule");
+}
+
 Test(matrix_build, a_compile_error_is_quoted)
 {
     write_game("", "", "");

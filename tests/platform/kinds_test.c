@@ -105,13 +105,13 @@ Test(platform_kinds, cmake_builds_for_other_targets)
 {
     const char *source = in_repo("tests/zoo/char_sign.c");
     record_source(source, "");
-    write_text("CMakeLists.txt", format("project(game C)\nadd_executable(runner %s)\n"
-                                        "target_link_libraries(runner PRIVATE ${RUNNER})\n",
+    write_text("CMakeLists.txt", format("cmake_minimum_required(VERSION 3.16)\n"
+                                        "project(game C)\nadd_executable(runner %s)\n",
                                         source));
-    write_text(
-        "simctl.json",
-        "{\"games\": {\"char_sign\": {\"build\": \""
-        "env -u LDFLAGS cmake -B $BUILD_DIR -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY "
-        "-DRUNNER=\\\"$LDFLAGS\\\"; cmake --build $BUILD_DIR; cp $BUILD_DIR/runner $OUTPUT\"}}}");
-    assert_verdict(simctl("compare match.simrec --matrix i686,wasm"), "pass");
+    write_text("simctl.json",
+               "{\"games\": {\"char_sign\": {\"build\": \""
+               "env -u LDFLAGS cmake -B $BUILD_DIR -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY "
+               "-DCMAKE_C_STANDARD_LIBRARIES=\\\"$LDFLAGS\\\"; cmake --build $BUILD_DIR; cp "
+               "$BUILD_DIR/runner* $OUTPUT\"}}}");
+    assert_verdict(simctl("compare match.simrec --matrix windows,wasm"), "pass");
 }
