@@ -95,6 +95,17 @@ static void examine_cores(struct report *report)
     words_free(&cores);
 }
 
+static void examine_lua(struct words *install, struct report *report)
+{
+    char error[MESSAGE_SIZE];
+    bool is_ready = lua_is_installed(error, sizeof error);
+    cJSON_AddBoolToObject(report->members, "luajit", is_ready);
+    report_line(report, STYLE_BOLD, "Lua games:");
+    report_line(report, is_ready ? STYLE_PLAIN : STYLE_WARNING, "  %s",
+                is_ready ? "LuaJIT is ready" : error);
+    if (!is_ready) add_once(install, LUA_PACKAGE);
+}
+
 static void doctor_machine(struct report *report)
 {
     struct words install = {0};
@@ -106,6 +117,7 @@ static void doctor_machine(struct report *report)
         ready += examine_target(target_builtin(count), targets, &install, report);
     examine_tools(&install, report);
     examine_cores(report);
+    examine_lua(&install, report);
     problem_set(report_problem(report), VERDICT_PASS, "%zu of %zu targets are ready", ready, count);
     char packages[LIST_SIZE];
     words_join(&install, " ", packages, sizeof packages);

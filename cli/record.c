@@ -16,7 +16,7 @@ static void run_recording(const struct arguments *arguments, struct session_def 
     def.lean = argument(arguments, "--lean");
     def.embed_content = argument(arguments, "--embed-content");
     const char *sources[] = {def.scenario ? def.scenario->file : NULL, def.stage->content.path,
-                             sim_is_binary(&def.stage->sim) ? def.stage->sim.name : NULL};
+                             sim_is_file(&def.stage->sim) ? def.stage->sim.name : NULL};
     if (!options_output_spares(arguments, sources, sizeof sources / sizeof *sources, problem) ||
         !options_output(arguments, &output, report))
         return;

@@ -96,6 +96,11 @@ bool recipe_complete(struct recipe *recipe, const char *game, const char *sim,
     if (listed && (listed->build || listed->source_count > 0))
         found = take_project_game(recipe, &project, listed, problem) &&
                 (!module || (recipe->module = text_clone(module)) != NULL || FAIL_MEMORY(problem));
+    else if (strrchr(name, '.') && strcmp(strrchr(name, '.'), ".lua") == 0)
+        problem_set(
+            problem, VERDICT_USAGE,
+            "--matrix builds C and C++ for other targets, and cannot take a Lua game; use `simctl "
+            "check`, which tries it with the JIT on and off, and `simctl replay` on each machine");
     else if (has_builtin_sources(name))
         found = (recipe->builtin = text_clone(name)) != NULL || FAIL_MEMORY(problem);
     else

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "run/lua_module.h"
 
 const char *hook_name(enum hook hook)
 {
@@ -98,6 +99,7 @@ void death_explain(struct death *death, struct watch *watch, double timeout_s)
 {
     death->hook = watch->hook < HOOK_COUNT ? watch->hook : HOOK_NONE;
     name_frames(death, watch);
+    death_add_lua_frames(death, &watch->last_words.lua_stack);
     if (death->kind == DEATH_FAIL) {
         death->hook = watch->failed_hook < HOOK_COUNT ? watch->failed_hook : HOOK_NONE;
         return; /* the child has said it */

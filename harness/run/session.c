@@ -11,7 +11,7 @@ bool session_start(struct session *session, struct child *child, const struct se
                    struct problem *problem)
 {
     *session = (struct session){.def = *def};
-    if (def->out && sim_is_binary(&def->stage->sim))
+    if (def->out && sim_is_file(&def->stage->sim))
         commit_around(def->stage->sim.name, session->commit, sizeof session->commit);
     if (def->out && !(session->journal = shared_memory(writer_journal_size())))
         return FAIL_MEMORY(problem);
@@ -97,11 +97,11 @@ static void compare_set_ups(const struct session *session, struct run *run)
                     "; the recorded game died in that tick too");
     } else if (*game->build &&
                strncmp(game->build, header_text(recorded, TEXT_BUILD), sizeof game->build) == 0) {
-        if (result->problem.verdict == VERDICT_DIVERGED && sim_is_binary(&session->def.stage->sim))
+        if (result->problem.verdict == VERDICT_DIVERGED && sim_is_file(&session->def.stage->sim))
             result_note(result, "this very build made the recording, so it does not agree with "
                                 "itself; `simctl check` looks for why");
     } else if (code == 1 || code == 4) {
-        if (*header_text(recorded, TEXT_COMMIT) && sim_is_binary(&session->def.stage->sim))
+        if (*header_text(recorded, TEXT_COMMIT) && sim_is_file(&session->def.stage->sim))
             commit_around(session->def.stage->sim.name, commit, sizeof commit);
         note_if_differs(result, recorded, TEXT_COMMIT, commit, sizeof commit);
         note_if_differs(result, recorded, TEXT_PLATFORM, game->platform, sizeof game->platform);

@@ -22,7 +22,7 @@ static const char *core_name(const char *sim)
 static bool set_ref(struct sim_ref *ref, enum sim_kind kind, const char *name)
 {
     *ref = (struct sim_ref){.kind = kind};
-    bool is_file = sim_is_binary(ref) || kind == SIM_LUA;
+    bool is_file = sim_is_file(ref);
     text_copy(ref->name, sizeof ref->name, is_file && !strchr(name, '/') ? "./" : "");
     text_append(ref->name, sizeof ref->name, "%s", name);
     return true;

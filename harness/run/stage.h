@@ -31,6 +31,11 @@ static inline bool sim_is_binary(const struct sim_ref *sim)
     return sim->kind == SIM_MODULE || sim->kind == SIM_PROGRAM;
 }
 
+static inline bool sim_is_file(const struct sim_ref *sim)
+{
+    return sim_is_binary(sim) || sim->kind == SIM_LUA;
+}
+
 /* As --sim takes it: a built-in game, a name in simctl.json, a module, a program, a Lua file, or
  * libretro:CORE. */
 bool sim_ref_parse(struct sim_ref *ref, const char *sim, struct problem *problem);

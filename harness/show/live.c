@@ -12,7 +12,7 @@ bool live_open(struct live *live, const struct live_def *def, const struct metri
     memset(live, 0, sizeof *live);
     live->def = *def;
     session->def = (struct session_def){.stage = def->stage, .out = def->out};
-    if (def->stage->sim.kind == SIM_MODULE)
+    if (sim_is_file(&def->stage->sim))
         commit_around(def->stage->sim.name, session->commit, sizeof session->commit);
     session->journal = shared_memory(writer_journal_size());
     live->shared = shared_memory(sizeof *live->shared);

@@ -49,9 +49,8 @@ static void enlist(struct graph *graph, const struct item *item, bool is_linked)
     colour->links += is_linked;
     if (colour->is_pending) return;
     colour->is_pending = true;
-    colour->now = node->kind == NODE_BLOCK   ? block_digest(node->block)
-                  : node->kind == NODE_NAMED ? digest_text(node->text, strlen(node->text))
-                                             : node->kind;
+    colour->now = digest_mix(node->kind == NODE_BLOCK ? block_digest(node->block) : node->kind,
+                             node->text ? digest_text(node->text, strlen(node->text)) : 0);
     *LIST_ADD(graph->L, graph->scratch, uint64_t) = item->node;
 }
 

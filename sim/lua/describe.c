@@ -4,7 +4,7 @@
 
 #include "lua/graph.h"
 
-enum { MOST_RECORD_KEYS = 64, MOST_RECORD_KEY_SIZE = 64 };
+enum { MOST_RECORD_KEYS = 64 };
 
 struct teller {
     struct graph *graph;
@@ -16,30 +16,17 @@ enum form { FORM_RECORD, FORM_LIST, FORM_MAP };
 
 static void tell_node(struct teller *teller, uint32_t number, const char *name, int64_t id);
 
-/* "hp" and "x2" are a programmer's names. "unit17" and "3,4" are data. */
-static inline bool is_name(const struct item *key)
-{
-    bool follows_digit = true;
-    for (uint32_t i = 0; i < key->size; i++) {
-        uint8_t byte = (uint8_t)key->text[i];
-        bool is_digit = byte - (unsigned)'0' < 10;
-        if (is_digit ? follows_digit : (byte | 32U) - 'a' >= 26 && byte != '_') return false;
-        follows_digit = is_digit;
-    }
-    return key->size - 1 < MOST_RECORD_KEY_SIZE;
-}
-
 /* Names are paths, of which a recording holds only so many. A map's keys are not. */
 static enum form form_of(const struct graph *graph, const struct node *node)
 {
     uint32_t names = 0;
-    if (node->count == 0) return FORM_RECORD;
+    if (node->count == 0 || node->is_record) return FORM_RECORD;
     if (graph_pair(graph, node->first + node->count - 1)->key.kind == ITEM_INDEX) return FORM_LIST;
     for (uint32_t i = node->first; i < node->first + node->plain; i++) {
         const struct item *key = &graph_pair(graph, i)->key;
         if (key->kind == ITEM_NUMBER) return FORM_MAP;
         if (key->kind == ITEM_STRING && !graph_ignores(graph, i) &&
-            (++names > MOST_RECORD_KEYS || !is_name(key)))
+            (++names > MOST_RECORD_KEYS || !key_is_name(key)))
             return FORM_MAP;
     }
     return FORM_RECORD;
@@ -112,10 +99,14 @@ static void tell_pairs(struct teller *teller, const struct node *node, enum form
                        const char *element_name)
 {
     struct graph *graph = teller->graph;
+    simctl_visitor *visitor = teller->visitor;
+    bool is_simple = form == FORM_RECORD && graph->ignored.count == 0;
     uint32_t end = node->first + node->plain;
     for (uint32_t i = node->first; i < end; i++) {
         const struct pair *pair = graph_pair(graph, i);
-        if (pair->key.kind != ITEM_INDEX) {
+        if (is_simple && pair->key.kind == ITEM_STRING && pair->value.kind == ITEM_NUMBER) {
+            visitor->values(visitor, pair->key.text, SIMCTL_F64, &pair->value.number, 1);
+        } else if (pair->key.kind != ITEM_INDEX) {
             bool is_plain = form == FORM_RECORD && pair->key.kind == ITEM_STRING;
             if (!graph_ignores(graph, i))
                 tell_item(teller, &pair->value, i, false,
@@ -128,10 +119,10 @@ static void tell_pairs(struct teller *teller, const struct node *node, enum form
         }
     }
     for (uint32_t i = end; i < node->first + node->count; i++) {
-        teller->visitor->enter(teller->visitor, "(keys)", i - end + 1);
+        visitor->enter(visitor, "(keys)", i - end + 1);
         tell_item(teller, &graph_pair(graph, i)->key, i, true, "key", SIMCTL_NO_ID);
         tell_item(teller, &graph_pair(graph, i)->value, i, false, "value", SIMCTL_NO_ID);
-        teller->visitor->leave(teller->visitor);
+        visitor->leave(visitor);
     }
 }
 
@@ -161,17 +152,21 @@ static void tell_node(struct teller *teller, uint32_t number, const char *name, 
     simctl_visitor *visitor = teller->visitor;
     const struct node *node = graph_node(teller->graph, number);
     if (node->kind == NODE_FOREIGN) graph_refuse(teller->graph, number);
-    if (node->kind == NODE_BLOCK) {
-        teller->block = number;
-        block_visit(node->block, name, id, &(struct block_visitor){visitor, tell_pointer, teller});
-        return;
-    }
     enum form form = form_of(teller->graph, node);
     /* A list's elements are name[1], name[2]...; where it needs a group, they have no name. */
-    bool is_bare = form != FORM_RECORD && name && id == SIMCTL_NO_ID;
+    bool is_bare = name && !node->text &&
+                   (node->kind == NODE_BLOCK || (form != FORM_RECORD && id == SIMCTL_NO_ID));
     if (name && !is_bare) visitor->enter(visitor, name, id);
+    /* Two constants may hold the same, as `IDLE = {}` and `BUSY = {}` do. */
+    if (node->text) visitor->values(visitor, "(name)", SIMCTL_TEXT, node->text, strlen(node->text));
     if (form == FORM_MAP) visitor->enter_unordered(visitor, is_bare ? name : "");
-    tell_pairs(teller, node, form, is_bare && form == FORM_LIST ? name : "");
+    if (node->kind == NODE_BLOCK) {
+        teller->block = number;
+        block_visit(node->block, is_bare ? name : NULL, is_bare ? id : SIMCTL_NO_ID,
+                    &(struct block_visitor){visitor, tell_pointer, teller});
+    } else {
+        tell_pairs(teller, node, form, is_bare && form == FORM_LIST ? name : "");
+    }
     if (form == FORM_MAP) visitor->leave(visitor);
     if (name && !is_bare) visitor->leave(visitor);
 }

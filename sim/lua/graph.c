@@ -5,7 +5,7 @@
 
 #include "lua/vm.h"
 
-enum { FEW_PAIRS = 24, FIRST_SEEN_SLOTS = 256 };
+enum { FIRST_SEEN_SLOTS = 256 };
 
 struct seen {
     uintptr_t address;
@@ -16,6 +16,7 @@ struct reader {
     struct graph *graph;
     lua_State *L;
     int cells; /* where on the stack the table of closures' upvalues is, once there is one */
+    int ferry; /* and the table for raw_push */
 };
 
 static struct seen *seen_slot(const struct lua_list *seen, uintptr_t address)
@@ -57,23 +58,29 @@ static void open_closure(struct reader *reader, struct node *node)
     node->text = lua.tolstring(L, -1, NULL);
 }
 
+static void classify_cdata(struct reader *reader, struct node *node)
+{
+    const struct shape *shape = shape_of_top(reader->graph->vm, reader->L, &node->block.size);
+    node->block.shape = shape;
+    node->kind = shape ? NODE_BLOCK : NODE_NAMED;
+    node->text = shape && shape_is_value(shape) ? NULL : vm_name_of_top(reader->L);
+    if (shape ? !shape->refusal : node->text != NULL) return;
+    node->kind = NODE_FOREIGN;
+    node->text = shape ? shape->refusal : "a C type made in the match";
+}
+
 static void classify(struct reader *reader, int type, bool is_metatable, struct node *node)
 {
     lua_State *L = reader->L;
     if (type == LUA_TABLE) {
-        node->text = is_metatable ? vm_name_of_top(L) : NULL;
-        node->kind = node->text ? NODE_NAMED : NODE_TABLE;
+        node->text = vm_name_of_top(L);
+        node->kind = is_metatable ? NODE_NAMED : NODE_TABLE;
     } else if (type == LUA_FUNCTION) {
         node->kind = NODE_NAMED;
         node->text = vm_name_of_top(L);
         if (!node->text) open_closure(reader, node);
     } else if (type == LUA_CDATA) {
-        node->block.shape = shape_of_top(reader->graph->vm, L, &node->block.size);
-        node->text = node->block.shape ? node->block.shape->refusal : vm_name_of_top(L);
-        node->kind = node->block.shape ? (node->text ? NODE_FOREIGN : NODE_BLOCK)
-                     : node->text      ? NODE_NAMED
-                                       : NODE_FOREIGN;
-        if (node->kind == NODE_FOREIGN && !node->text) node->text = "a C type made in the match";
+        classify_cdata(reader, node);
     } else {
         node->kind = NODE_FOREIGN;
         node->text = type == LUA_THREAD ? "a coroutine" : "a userdata";
@@ -125,98 +132,97 @@ static inline void pop_value(struct reader *reader, struct item *item)
     lua_drop(L, 1);
 }
 
-static inline void read_key(struct reader *reader, struct item *key)
+static inline void mark_index(struct item *key)
+{
+    if (key->kind != ITEM_NUMBER) return;
+    double number = key->number;
+    if (number > -0x1p53 && number < 0x1p53 && number != SIMCTL_NO_ID &&
+        (double)(int64_t)number == number)
+        *key = (struct item){ITEM_INDEX, .index = (int64_t)number};
+}
+
+static void read_by_api(struct reader *reader, int table)
 {
     lua_State *L = reader->L;
-    int type = lua.type(L, -1);
-    size_t size = 0;
-    if (type == LUA_STRING) {
-        const char *text = lua.tolstring(L, -1, &size);
-        *key = (struct item){ITEM_STRING, (uint32_t)size, .text = text};
-    } else if (type == LUA_NUMBER) {
-        double number = lua.tonumber(L, -1);
-        bool is_index = number > -0x1p53 && number < 0x1p53 && number != SIMCTL_NO_ID &&
-                        (double)(int64_t)number == number;
-        *key = is_index ? (struct item){ITEM_INDEX, .index = (int64_t)number}
-                        : (struct item){ITEM_NUMBER, .number = number};
-    } else {
+    for (lua.pushnil(L); lua.next(L, table);) {
+        struct pair *pair = LIST_ADD(L, reader->graph->pairs, struct pair);
+        pop_value(reader, &pair->value);
         lua.pushvalue(L, -1);
-        pop_value(reader, key);
+        pop_value(reader, &pair->key);
+        mark_index(&pair->key);
     }
 }
 
-/* Objects tie: they are put in order once they have homes. */
-static inline int compare_keys(const struct item *a, const struct item *b)
+static inline void read_raw(struct reader *reader, uint64_t value, struct item *item)
 {
-    if (a->kind != b->kind) return (int)a->kind - (int)b->kind;
-    if (a->kind == ITEM_STRING) {
-        if (*a->text != *b->text) return (uint8_t)*a->text - (uint8_t)*b->text;
-        int order = memcmp(a->text, b->text, a->size < b->size ? a->size : b->size);
-        return order ? order : (a->size > b->size) - (a->size < b->size);
+    uint32_t tag = raw_tag(value);
+    if (tag >= RAW_INTEGER) {
+        *item = (struct item){ITEM_NUMBER, .number = raw_number(value)};
+    } else if (tag == RAW_STRING) {
+        item->kind = ITEM_STRING;
+        item->text = raw_string(value, &item->size);
+    } else if (tag <= RAW_TRUE) {
+        *item = (struct item){ITEM_BOOLEAN, .truth = tag == RAW_TRUE};
+    } else {
+        raw_push(reader->L, value, reader->ferry);
+        pop_value(reader, item);
     }
-    if (a->kind == ITEM_INDEX) return (a->index > b->index) - (a->index < b->index);
-    if (a->kind == ITEM_NUMBER) return (a->number > b->number) - (a->number < b->number);
-    return a->kind == ITEM_BOOLEAN ? a->truth - b->truth : 0;
 }
 
-static int compare_pairs(const void *a, const void *b)
+static void read_directly(struct reader *reader, const struct raw_table *table)
 {
-    return compare_keys(&((const struct pair *)a)->key, &((const struct pair *)b)->key);
-}
-
-static void sort_pairs(struct pair *pairs, size_t count)
-{
-    size_t sorted = 1;
-    while (sorted < count && compare_keys(&pairs[sorted - 1].key, &pairs[sorted].key) <= 0)
-        sorted++;
-    if (sorted + FEW_PAIRS < count) {
-        qsort(pairs, count, sizeof *pairs, compare_pairs);
-        return;
+    struct lua_list *pairs = &reader->graph->pairs;
+    uint32_t array_size = table->array_size;
+    uint32_t slot_count = table->slot_mask + 1;
+    struct pair *pair =
+        lua_list_add(reader->L, pairs, sizeof *pair, (size_t)array_size + slot_count);
+    for (uint32_t i = 0; i < array_size; i++) {
+        if (raw_tag(table->array[i]) == RAW_NIL) continue;
+        pair->key = (struct item){ITEM_INDEX, .index = i};
+        read_raw(reader, table->array[i], &pair++->value);
     }
-    for (; sorted < count; sorted++) {
-        struct pair pair = pairs[sorted];
-        size_t at = sorted;
-        for (; at > 0 && compare_keys(&pairs[at - 1].key, &pair.key) > 0; at--)
-            pairs[at] = pairs[at - 1];
-        pairs[at] = pair;
+    for (const struct raw_slot *slot = table->slots; slot < table->slots + slot_count; slot++) {
+        if (raw_tag(slot->value) == RAW_NIL) continue;
+        read_raw(reader, slot->key, &pair->key);
+        mark_index(&pair->key);
+        read_raw(reader, slot->value, &pair++->value);
     }
+    pairs->count = (size_t)(pair - LIST_ITEMS(*pairs, struct pair));
 }
 
 static void read_table(struct reader *reader, uint32_t number)
 {
     struct graph *graph = reader->graph;
     lua_State *L = reader->L;
-    int table = reader->cells + 1;
+    int table = reader->ferry + 1;
     uint32_t first = (uint32_t)graph->pairs.count;
     lua.rawgeti(L, VM_OBJECTS, (int)number + 1);
-    for (lua.pushnil(L); lua.next(L, table);) {
-        struct pair *pair = LIST_ADD(L, graph->pairs, struct pair);
-        pop_value(reader, &pair->value);
-        read_key(reader, &pair->key);
-    }
+    if (graph->vm->script->internals.reads_tables)
+        read_directly(reader, lua.topointer(L, table));
+    else
+        read_by_api(reader, table);
     if (lua.getmetatable(L, table))
         *LIST_ADD(L, graph->pairs, struct pair) = (struct pair){
             {.kind = ITEM_METATABLE}, {ITEM_NODE, .node = take_object(reader, LUA_TABLE, true)}};
-    lua.settop(L, reader->cells);
+    lua.settop(L, reader->ferry);
     struct node *node = graph_node(graph, number);
     node->first = first;
-    node->plain = node->count = (uint32_t)graph->pairs.count - first;
-    if (node->count == 0) return;
-    struct pair *pairs = graph_pair(graph, first);
-    sort_pairs(pairs, node->count);
-    while (node->plain > 0 && pairs[node->plain - 1].key.kind == ITEM_NODE) node->plain--;
+    node->count = (uint32_t)graph->pairs.count - first;
+    graph_sort_pairs(graph, node);
 }
 
 void graph_take(struct graph *graph, struct vm *vm, lua_State *L, int count)
 {
     int top = lua.gettop(L);
-    struct reader reader = {graph, L, top + 1};
+    struct reader reader = {graph, L, top + 1, top + 2};
     graph->vm = vm;
     graph->L = L;
     graph->nodes.count = graph->pairs.count = graph->blocks.count = 0;
     graph->seen_count = graph->kept_names = 0;
     if (graph->seen.items) memset(graph->seen.items, 0, graph->seen.count * sizeof(struct seen));
+    memset(graph->sortings, 0, sizeof graph->sortings);
     lua.pushnil(L);
+    lua.createtable(L, 1, 0);
     for (int at = top - count + 1; at <= top; at++) {
         lua.pushvalue(L, at);
         take_object(&reader, lua.type(L, at), false);

@@ -52,8 +52,9 @@ struct node {
     enum node_kind kind;
     uint32_t first, count; /* its pairs */
     uint32_t plain;        /* those of them, at the start, whose keys are not objects */
+    bool is_record;        /* it is known that all its keys are names */
     struct block block;    /* a table has only `bytes`: its address */
-    const char *text;      /* a name; or what a foreign thing is */
+    const char *text;      /* its name in the world, or NULL; or what a foreign thing is */
 
     uint32_t rank;        /* in the order of finding homes; NO_NODE if it has none */
     uint32_t parent, via; /* its home is this pair of that node */
@@ -64,6 +65,14 @@ struct node {
     uint32_t path, path_size; /* in the graph's text, once that has been spelt */
 };
 
+enum { MOST_SORTED = 48, SORTINGS = 32 };
+
+/* Where each pair of a record went, and where that record is. */
+struct sorting {
+    uint32_t first, count;
+    uint8_t places[MOST_SORTED];
+};
+
 /* Zeroed is empty. Its memory is used again and again. */
 struct graph {
     struct vm *vm;
@@ -71,6 +80,7 @@ struct graph {
     struct lua_list nodes, pairs;
     struct lua_list seen; /* a hash table, from address to node */
     size_t seen_count, kept_names;
+    struct sorting sortings[SORTINGS];
 
     struct lua_list ranked, deep; /* of node numbers */
     struct lua_list ignored;      /* of bool, for each pair; empty with no `ignore` list */
@@ -96,6 +106,12 @@ static inline bool graph_ignores(const struct graph *graph, uint32_t pair)
  * nodes. The graph holds until graph_release, or until the game's code runs. */
 void graph_take(struct graph *graph, struct vm *vm, lua_State *L, int count);
 void graph_release(struct graph *graph);
+
+/* sort.c */
+void graph_sort_pairs(struct graph *graph, struct node *node);
+
+/* Of a string: "hp" and "x2" are a programmer's names. "unit17" and "3,4" are data. */
+bool key_is_name(const struct item *key);
 
 /* homes.c: from node 0. `ignore` may be NULL. */
 void graph_find_homes(struct graph *graph, const char *ignore);

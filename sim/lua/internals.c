@@ -1,6 +1,6 @@
 #include "lua/internals.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 #include "lua/vm.h"
 
@@ -51,11 +51,61 @@ static void measure_cdata(struct internals *internals, lua_State *L)
     lua_drop(L, 5);
 }
 
+/* Does a raw value read as the API has it, at that place on the stack? */
+static bool reads_as(lua_State *L, uint64_t value, int at, int ferry)
+{
+    size_t size = 0;
+    uint32_t raw_size = 0;
+    switch (lua.type(L, at)) {
+    case LUA_NUMBER:
+        return raw_tag(value) >= RAW_INTEGER && raw_number(value) == lua.tonumber(L, at);
+    case LUA_BOOLEAN: return raw_tag(value) == (lua.toboolean(L, at) ? RAW_TRUE : RAW_FALSE);
+    case LUA_STRING:
+        return raw_tag(value) == RAW_STRING &&
+               raw_string(value, &raw_size) == lua.tolstring(L, at, &size) && raw_size == size;
+    default:
+        if (raw_tag(value) <= RAW_STRING || raw_tag(value) >= RAW_INTEGER) return false;
+        raw_push(L, value, ferry);
+        bool is_same = lua.rawequal(L, -1, at);
+        lua_drop(L, 1);
+        return is_same;
+    }
+}
+
+/* `next` goes through the array and then the slots, so the two must agree pair by pair. */
+static bool try_reading_tables(lua_State *L)
+{
+    int ferry = lua.gettop(L) + 1;
+    int sample = ferry + 1;
+    lua.createtable(L, 1, 0);
+    lua.getfield(L, VM_GLUE, "sample_table");
+    const struct raw_table *small = lua.topointer(L, ferry);
+    const struct raw_table *table = lua.topointer(L, sample);
+    if ((const char *)small->array != (const char *)small + LARGEST_TABLE) return false;
+    lua.pushnil(L);
+    for (uint32_t i = 0; i <= table->array_size + table->slot_mask; i++) {
+        const struct raw_slot *slot =
+            i < table->array_size ? NULL : &table->slots[i - table->array_size];
+        uint64_t value = slot ? slot->value : table->array[i];
+        if (raw_tag(value) == RAW_NIL) continue;
+        if (!lua.next(L, sample) || !reads_as(L, value, sample + 2, ferry) ||
+            !(slot ? reads_as(L, slot->key, sample + 1, ferry) : lua.tonumber(L, sample + 1) == i))
+            return false;
+        lua_drop(L, 1);
+    }
+    return !lua.next(L, sample);
+}
+
 void internals_measure(struct internals *internals, lua_State *L)
 {
     if (internals->is_measured) return;
     measure_tables(internals, L);
     measure_cdata(internals, L);
+    int top = lua.gettop(L);
+    internals->reads_tables = sizeof(void *) == 8 &&
+                              internals->room_offset == offsetof(struct raw_table, array_size) &&
+                              !getenv("SIMCTL_LUA_API_ONLY") && try_reading_tables(L);
+    lua.settop(L, top);
     internals->is_measured = true;
 }
 

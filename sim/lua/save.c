@@ -82,11 +82,7 @@ static void put_room(struct saver *saver, const struct node *node)
     uint32_t room[2];
     internals_table_room(&saver->graph->vm->script->internals, node->block.bytes, room);
     if (node->count == 0 || graph_pair(saver->graph, node->first)->key.kind != ITEM_INDEX)
-        room[1] =
-            node->plain > 0 && graph_pair(saver->graph, node->first + node->plain - 1)->key.kind ==
-                                   ITEM_METATABLE
-                ? node->count - 1
-                : node->count;
+        room[1] = node->count;
     put_count(saver, room[0]);
     put_count(saver, room[1]);
 }
@@ -96,17 +92,14 @@ static void put_node(struct saver *saver, const struct node *node)
     lua_State *L = saver->graph->L;
     if (node->kind == NODE_FOREIGN) graph_refuse(saver->graph, saver->node);
     put_count(saver, node->kind);
-    lua.rawgeti(L, VM_OBJECTS, (int)saver->node + 1);
-    put_name(saver, node->kind == NODE_BLOCK && shape_is_value(node->block.shape)
-                        ? ""
-                        : vm_name_of_top(L));
+    put_name(saver, node->text);
     if (node->kind == NODE_TABLE) put_room(saver, node);
     if (node->kind == NODE_CLOSURE) {
+        lua.rawgeti(L, VM_OBJECTS, (int)saver->node + 1);
         lua.getfield(L, -1, "function");
         put_name(saver, lua.tolstring(L, -1, NULL));
-        lua_drop(L, 1);
+        lua_drop(L, 2);
     }
-    lua_drop(L, 1);
     if (node->kind != NODE_BLOCK) return;
     put_name(saver, node->block.shape->name);
     put_text(saver, node->block.bytes, node->block.size);

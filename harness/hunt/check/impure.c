@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 
 #include "hunt/check/probes.h"
+#include "run/lua_module.h"
 
 /* A wrapper has no other way to be given these. */
 static struct {
@@ -12,6 +13,7 @@ static struct {
     atomic_int hook;
     atomic_bool is_noting;
     struct call_stack site_stack;
+    struct lua_stack site_in_lua;
 } impure;
 
 const char *impure_name(enum impure function)
@@ -104,8 +106,10 @@ unsigned impure_ask(enum impure function, const void *caller)
     uintptr_t only_site = def->conditions.only_site;
     while (atomic_exchange(&impure.is_noting, true)) continue;
     note_site(def->outcome, function, (uintptr_t)caller);
-    if (def->questions.names_site && only_site == (uintptr_t)caller && !impure.site_stack.depth)
+    if (def->questions.names_site && only_site == (uintptr_t)caller && !impure.site_stack.depth) {
         stack_take(&impure.site_stack, caller);
+        lua_game_stack(&impure.site_in_lua);
+    }
     impure.is_noting = false;
     unsigned answer = def->conditions.answers[function];
     bool is_left_alone = only_site && only_site != (uintptr_t)caller && answer != ANSWER_REAL;
@@ -125,6 +129,8 @@ void impure_name_site(struct outcome *outcome)
     if (!namer) return;
     outcome->place = stack_own_frame(namer, &impure.site_stack, NULL);
     namer_close(namer);
+    if (impure.site_in_lua.count > 0 && !frame_is_games(&outcome->place, ""))
+        outcome->place = frame_of_lua_place(impure.site_in_lua.frames);
 }
 
 bool impure_bind(const struct trial_def *def)

@@ -62,7 +62,9 @@ void lua_passes_confirm(struct audit *audit)
     size_t passes[PASSES_KEPT];
     size_t count = 0;
     for (size_t i = 0; again && i < audit->pass_count; i++) {
-        if (!audit->trials[i].differs || audit->passes[i].kind == KIND_JIT) continue;
+        const struct trial *trial = &audit->trials[i];
+        bool went_wrong = trial->differs || trial->outcome.excuse == EXCUSE_SET_UP;
+        if (!went_wrong || audit->passes[i].kind == KIND_JIT) continue;
         again[count].conditions = audit->trials[i].conditions;
         again[count].conditions.lua.jit = LUA_JIT_OFF;
         passes[count++] = i;
@@ -71,7 +73,7 @@ void lua_passes_confirm(struct audit *audit)
     if (count > 0) trials_run(audit, again, count);
     for (size_t i = 0; i < count; i++) {
         struct trial *first = &audit->trials[passes[i]];
-        if (!again[i].differs && !jit->differs) *jit = *first;
+        if (first->differs && !again[i].differs && !jit->differs) *jit = *first;
         *first = again[i];
     }
     free(again);

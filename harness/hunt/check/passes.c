@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "hunt/check/audit.h"
+#include "hunt/check/lua.h"
 
 enum { MOST_SEATS = 8, SELDOM_TICKS = 61, FRESH_INSTANCES = 100, FRESH_SINGLETONS = 12 };
 
@@ -230,6 +231,7 @@ void passes_list(struct audit *audit)
                    (struct conditions){.thread_order = THREADS_REVERSED});
     }
     add_hooks(audit);
+    lua_passes_list(audit, add);
     add_answers(audit);
     add_extreme(audit, "answers-lowest", ANSWER_LOWEST, IMPURE_FIRST_GENERATOR,
                 IMPURE_LAST_GENERATOR);

@@ -23,6 +23,9 @@ setmetatable(glue, {__index = function(_, name)
 end})
 
 -- For internals.c.
+glue.sample_table = {7, -0.5, true, false, "text", {}, print, 1LL,
+                     name = 1, [2.5] = "", [100] = {}, [true] = 2^40, [{}] = setfenv}
+
 function glue.samples()
     local first, second = ffi.typeof "int[3]", ffi.typeof "double[5]"
     return first(), tonumber(first), second(), tonumber(second), second
