@@ -29,3 +29,28 @@ uint64_t hash_pieces(const struct hash_piece *pieces, size_t count)
     for (size_t i = 0; i < count; i++) XXH3_64bits_update(&state, pieces[i].data, pieces[i].size);
     return XXH3_64bits_digest(&state);
 }
+
+struct hasher *hasher_new(void)
+{
+    return (struct hasher *)XXH3_createState();
+}
+
+void hasher_free(struct hasher *hasher)
+{
+    XXH3_freeState((XXH3_state_t *)hasher);
+}
+
+void hasher_begin(struct hasher *hasher)
+{
+    XXH3_64bits_reset((XXH3_state_t *)hasher);
+}
+
+void hasher_add(struct hasher *hasher, const void *data, size_t size)
+{
+    XXH3_64bits_update((XXH3_state_t *)hasher, data, size);
+}
+
+uint64_t hasher_end(const struct hasher *hasher)
+{
+    return XXH3_64bits_digest((const XXH3_state_t *)hasher);
+}

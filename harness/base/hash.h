@@ -16,4 +16,11 @@ struct hash_piece {
 /* hash_bytes of the pieces joined, with no copy. */
 uint64_t hash_pieces(const struct hash_piece *pieces, size_t count);
 
+/* The same, for pieces that come one at a time. NULL if there is no memory. */
+struct hasher *hasher_new(void);
+void hasher_free(struct hasher *hasher);
+void hasher_begin(struct hasher *hasher);
+void hasher_add(struct hasher *hasher, const void *data, size_t size);
+uint64_t hasher_end(const struct hasher *hasher);
+
 #endif

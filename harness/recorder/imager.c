@@ -206,8 +206,19 @@ static void take_flat(struct imager *imager, const uint64_t *expected)
     }
 }
 
-static bool take_described(struct imager *imager, uint64_t tick)
+static bool take_described(struct imager *imager, uint64_t tick, const uint64_t *expected)
 {
+    struct described_shortcut *shortcut = &imager->described_shortcut;
+    simctl_visitor *visitor = expected && described_is_in_order(imager->described)
+                                  ? described_shortcut_begin(shortcut, imager->size)
+                                  : NULL;
+    if (visitor && !imager->subject.describe(imager->subject.context, visitor)) return false;
+    if (visitor && described_shortcut_matches(shortcut, *expected)) {
+        imager->image = NULL;
+        imager->size = shortcut->digest.size;
+        imager->hash = *expected;
+        return true;
+    }
     if (!imager->subject.describe(imager->subject.context,
                                   described_begin(imager->described, tick)))
         return false;
@@ -222,7 +233,7 @@ bool imager_take(struct imager *imager, uint64_t tick, const uint64_t *expected)
     case FORM_FLAT: take_flat(imager, expected); break;
     case FORM_RAW: hash_image(imager, imager->subject.state, imager->header->state_size); break;
     case FORM_DESCRIBED:
-        if (!take_described(imager, tick)) return false;
+        if (!take_described(imager, tick, expected)) return false;
         break;
     default:
         if (!imager->subject.save(imager->subject.context, &imager->bytes)) return false;
@@ -260,6 +271,7 @@ void imager_free(struct imager *imager)
     flat_free(&imager->own);
     shortcut_free(&imager->shortcut);
     converter_free(&imager->converter);
+    described_shortcut_free(&imager->described_shortcut);
     described_free(imager->described);
     imager->described = NULL;
     buffer_free(&imager->portable);

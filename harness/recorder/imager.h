@@ -6,6 +6,7 @@
 #include "recorder/subject.h"
 #include "state/convert.h"
 #include "state/described.h"
+#include "state/described_shortcut.h"
 #include "state/flat.h"
 #include "state/shortcut.h"
 
@@ -26,6 +27,7 @@ struct imager {
     bool converts;
     struct converter converter;
     struct described *described;
+    struct described_shortcut described_shortcut;
     struct shortcut shortcut;
     struct buffer outside, listed; /* of bool, by field: a pointer that has led outside */
     struct buffer portable, bytes, blocks;

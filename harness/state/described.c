@@ -20,7 +20,7 @@ struct described {
     size_t size;
     uint64_t tick;
     const char *ignore;
-    bool leave_out_new, has_values;
+    bool leave_out_new, has_values, is_in_order;
     const char *fault; /* what the game did wrong; every call is ignored from then on */
 
     struct unordered unordered; /* holds calls back while an unordered group is open */
@@ -146,6 +146,24 @@ static uint8_t *add_entry(struct column *column, uint32_t count, size_t size)
     return buffer_extend(&column->data, size);
 }
 
+/* Returns how many floats at the start are surely finite. It looks at a block at a time, which
+ * compilers turn into vector code. */
+static size_t count_finite(const uint8_t *floats, size_t count)
+{
+    enum { BLOCK = 64 };
+    size_t done = 0;
+    for (; count - done >= BLOCK; done += BLOCK) {
+        uint32_t carries = 0;
+        for (size_t i = 0; i < BLOCK; i++) {
+            uint32_t bits;
+            memcpy(&bits, floats + 4 * (done + i), 4);
+            carries |= (bits & 0x7f800000) + 0x00800000;
+        }
+        if (carries >> 31) break;
+    }
+    return done;
+}
+
 static void copy_values(uint8_t *out, uint32_t type, const void *values, size_t count)
 {
     uint32_t item_size = column_item_size(type);
@@ -157,8 +175,9 @@ static void copy_values(uint8_t *out, uint32_t type, const void *values, size_t 
     } else if (size > 0) {
         memcpy(out, values, size);
     }
-    if (type == SIMCTL_F32 || type == SIMCTL_F64)
-        floats_unify_nans(false, item_size, out, count, item_size);
+    if (type != SIMCTL_F32 && type != SIMCTL_F64) return;
+    size_t finite = type == SIMCTL_F32 ? count_finite(values, count) : 0;
+    floats_unify_nans(false, item_size, out + finite * item_size, count - finite, item_size);
 }
 
 static void report(struct described *described, struct column *column, const char *name,
@@ -309,8 +328,13 @@ static void append_padded(struct buffer *image, const void *data, size_t size)
 static void append_columns(struct described *described, struct column *parent, uint32_t depth)
 {
     struct buffer *image = &described->image;
+    const struct column *reported_next = parent->next_inside;
     for (struct column *column = parent->children; column; column = column->sibling) {
+        if (column->left_out) described->is_in_order = false;
         if (column->entries == 0) continue;
+        if (column != reported_next || column->entries > 1 || column->type == COLUMN_UNORDERED)
+            described->is_in_order = false;
+        reported_next = column->next_after;
         close_run(column);
         size_t name_size = strlen(column->name) + 1;
         buffer_put_u32(image, depth);
@@ -339,6 +363,7 @@ const struct buffer *described_end(struct described *described, struct problem *
         described->fault = "returned with a group still open";
     if (!described->fault) {
         described->image.size = 0;
+        described->is_in_order = true;
         buffer_reserve(&described->image, 0);
         append_columns(described, &described->root, 0);
         if (described->image.failed) described->fault = out_of_memory;
@@ -349,6 +374,11 @@ const struct buffer *described_end(struct described *described, struct problem *
     else
         problem_set(problem, VERDICT_UNUSABLE, "the game's describe %s", described->fault);
     return NULL;
+}
+
+bool described_is_in_order(const struct described *described)
+{
+    return described->is_in_order;
 }
 
 bool described_has_values(const struct described *described)

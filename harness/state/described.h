@@ -49,6 +49,9 @@ void described_free(struct described *described);
 simctl_visitor *described_begin(struct described *described, uint64_t tick);
 const struct buffer *described_end(struct described *described, struct problem *problem);
 
+/* Did the last state report each path once, in the image's order, and none that is left out? */
+bool described_is_in_order(const struct described *described);
+
 /* Has any value been reported, ever? */
 bool described_has_values(const struct described *described);
 
