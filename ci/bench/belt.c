@@ -6,7 +6,7 @@
 #include "recorder/imager.h"
 #include "run/child.h"
 
-enum { PLAYERS = 4, WARM_TICKS = 200, TICKS = 600, HASHES = 2000, ROUNDS = 9 };
+enum { PLAYERS = 4, WARM_TICKS = 200, TICKS = 600, HASHES = 200, ROUNDS = 9 };
 
 struct battle {
     const simctl_sim_def *def;
@@ -127,8 +127,7 @@ static double copy_described(void *battle)
     return (clock_seconds() - start_s) / HASHES;
 }
 
-/* As `replay` does it, with the recorded hash in hand. */
-static double hash_described(void *battle)
+static double hash_seconds(void *battle, bool knows_hash)
 {
     static struct result result;
     static const struct header header = {.form = FORM_DESCRIBED};
@@ -139,11 +138,22 @@ static double hash_described(void *battle)
     uint64_t expected = imager.hash;
     double start_s = clock_seconds();
     for (uint64_t tick = 1; tick <= HASHES; tick++)
-        if (!imager_take(&imager, tick, &expected) || imager.hash != expected)
+        if (!imager_take(&imager, tick, knows_hash ? &expected : NULL) || imager.hash != expected)
             bench_fail("one state gave two hashes");
     double seconds = clock_seconds() - start_s;
     imager_free(&imager);
     return seconds / HASHES;
+}
+
+static double hash_to_replay(void *battle)
+{
+    return hash_seconds(battle, true);
+}
+
+/* This needs the image itself, for the locating sums. */
+static double hash_to_record(void *battle)
+{
+    return hash_seconds(battle, false);
 }
 
 int main(void)
@@ -159,9 +169,11 @@ int main(void)
 
     struct battle battle;
     begin(&battle, bench_load_game("belt"), "{\"threads\": 1}");
-    bench_ratio(&(struct bench_def){"hashing belt / its describe into a visitor that copies",
-                                    "<= 1.5", ROUNDS, hash_described, copy_described, &battle});
-    bench_figure("hashing belt", hash_described(&battle) * 1e6, "us", NULL);
+    bench_ratio(&(struct bench_def){"hashing belt in a replay / describing it into a copy",
+                                    "<= 1.5", ROUNDS, hash_to_replay, copy_described, &battle});
+    bench_ratio(&(struct bench_def){"hashing belt to record it / describing it into a copy", NULL,
+                                    ROUNDS, hash_to_record, copy_described, &battle});
+    bench_figure("hashing belt in a replay", hash_to_replay(&battle) * 1e6, "us", NULL);
     end(&battle);
     return 0;
 }

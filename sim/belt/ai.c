@@ -6,8 +6,8 @@
 
 enum { SIGHT = 850, FIGHTING_RANGE = 330, LOOKOUT = 230, WAYPOINT_RADIUS = 160, HEADINGS = 24 };
 
-struct view {
-    const struct belt *game; /* only for fill_view */
+struct ai_view {
+    const struct belt *game; /* only for fill_ai_view */
     const struct scene *scene;
     uint32_t tick;
     struct ships *ships;
@@ -16,9 +16,9 @@ struct view {
     struct vec waypoints[MAX_SHIPS]; /* by pilot */
 };
 
-static void fill_view(void *context)
+static void fill_ai_view(void *context)
 {
-    struct view *view = context;
+    struct ai_view *view = context;
     const struct belt *game = view->game;
     const struct bodies *asteroids = &game->asteroids;
     table_fetch(&view->ships->body.table);
@@ -35,7 +35,7 @@ static void fill_view(void *context)
 }
 
 /* The nearest enemy in sight, with a liking for the one that it has. */
-static uint32_t pick_target(const struct view *view, uint32_t self, entity present)
+static uint32_t pick_target(const struct ai_view *view, uint32_t self, entity present)
 {
     const struct ships *ships = view->ships;
     uint32_t fleet = fleet_of(view->scene, ships->pilot[self]);
@@ -54,7 +54,7 @@ static uint32_t pick_target(const struct view *view, uint32_t self, entity prese
 }
 
 /* Scores each heading by how near it is to the wanted one, less what lies in its way. */
-static struct vec clearest_heading(const struct view *view, uint32_t self, struct vec wanted)
+static struct vec clearest_heading(const struct ai_view *view, uint32_t self, struct vec wanted)
 {
     const struct bodies *body = &view->ships->body;
     struct vec place = PLACE(body, self);
@@ -78,7 +78,7 @@ static struct vec clearest_heading(const struct view *view, uint32_t self, struc
 }
 
 /* Ships of one fleet would otherwise end up in one spot. */
-static struct vec elbow_room(const struct view *view, uint32_t self)
+static struct vec elbow_room(const struct ai_view *view, uint32_t self)
 {
     const struct bodies *body = &view->ships->body;
     struct vec push = vec(0, 0);
@@ -89,7 +89,8 @@ static struct vec elbow_room(const struct view *view, uint32_t self)
     return push;
 }
 
-static void fly(const struct view *view, struct ships *mine, uint32_t row, struct change_queue *out)
+static void fly(const struct ai_view *view, struct ships *mine, uint32_t row,
+                struct change_queue *out)
 {
     const struct bodies *body = &view->ships->body;
     uint32_t self = mine->body.table.first + row;
@@ -122,7 +123,7 @@ static void fly(const struct view *view, struct ships *mine, uint32_t row, struc
 
 static void fly_ships(const void *context, void *rows, struct change_queue *out)
 {
-    const struct view *view = context;
+    const struct ai_view *view = context;
     struct ships *mine = rows;
     for (uint32_t row = 0; row < mine->body.table.count; row++)
         if (!mine->is_human[row] && mine->body.arrives[row] <= view->tick)
@@ -131,7 +132,7 @@ static void fly_ships(const void *context, void *rows, struct change_queue *out)
 
 void ai_schedule(struct schedule *schedule, struct belt *game)
 {
-    static const struct subsystem_def ai = {"AI", fill_view};
+    static const struct subsystem_def ai = {"AI", fill_ai_view};
     static const struct system_def pilots = {.subsystem = "AI",
                                              .name = "fly ships",
                                              .run = fly_ships,
@@ -140,7 +141,7 @@ void ai_schedule(struct schedule *schedule, struct belt *game)
                                                        SHIP(aim_y) | SHIP(buttons) | SHIP(target),
                                              .rows_per_job = 16,
                                              .changes_per_row = 1};
-    struct view *view = arena_take(schedule->arena, sizeof *view);
+    struct ai_view *view = arena_take(schedule->arena, sizeof *view);
     struct table *ships = &game->ships.body.table;
     view->game = game;
     view->scene = &game->world->scene;

@@ -95,10 +95,11 @@ static void draw_ship(const struct picture *picture, uint32_t row)
     draw_exhaust(picture, row, color);
     draw_hull(picture, row, color);
     if (picture->pixel > 4) return;
+    const struct hull *hull = &picture->scene->hulls[ships->body.model[row]];
     if (ships->shield[row] > 0)
         canvas->circle(canvas, place.x, place.y, radius * 1.25f, 2,
-                       color_fade(color, 0.15f + 0.4f * ships->shield[row] / FULL_SHIELD));
-    float health = ships->body.health[row] / picture->scene->hulls[ships->body.model[row]].health;
+                       color_fade(color, 0.15f + 0.4f * ships->shield[row] / hull->shield));
+    float health = ships->body.health[row] / hull->health;
     if (health >= 1) return;
     canvas->rect(canvas, place.x - 22, place.y + radius + 9, 44, 4, 0, 0x000000a0);
     canvas->rect(canvas, place.x - 22, place.y + radius + 9, 44 * health, 4, 0, color);

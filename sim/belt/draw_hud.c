@@ -80,7 +80,8 @@ static void draw_own_ship(const struct picture *picture)
              pilots->kills[pilot], pilots->assists[pilot], pilots->deaths[pilot]);
     canvas->rect(canvas, MARGIN, y, 220, 72, 0, panel);
     canvas->text(canvas, MARGIN + 10, y + 6, 15, SIMCTL_ALIGN_LEFT, bright, hull->name);
-    draw_gauge(canvas, y + 27, 4, ships->shield[picture->hero] / FULL_SHIELD, bright);
+    if (hull->shield > 0)
+        draw_gauge(canvas, y + 27, 4, ships->shield[picture->hero] / hull->shield, bright);
     draw_gauge(canvas, y + 34, 9, ships->body.health[picture->hero] / hull->health,
                color_of_pilot(picture, pilot));
     canvas->text(canvas, MARGIN + 10, y + 50, 13, SIMCTL_ALIGN_LEFT, dim, text);

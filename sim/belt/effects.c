@@ -11,7 +11,7 @@ static const struct recipe {
                           [BLAST_RUBBLE] = {24, 6, 36, 1.6f},
                           [BLAST_WRECK] = {45, 36, 55, 5}};
 
-struct view {
+struct effects_view {
     uint32_t tick;
     struct blasts blasts; /* its columns are in the last frame, which nothing writes to any more */
 };
@@ -29,7 +29,7 @@ static void add_spark(struct sparks *mine, uint32_t tick, struct vec place, stru
                       (uint32_t)look.life_ticks << 24;
 }
 
-static void show_blast(const struct view *view, uint32_t blast, struct sparks *mine)
+static void show_blast(const struct effects_view *view, uint32_t blast, struct sparks *mine)
 {
     const struct blasts *blasts = &view->blasts;
     const struct recipe *recipe = &recipes[blasts->kind[blast]];
@@ -50,7 +50,7 @@ static void show_blast(const struct view *view, uint32_t blast, struct sparks *m
 
 static void run_sparks(const void *context, void *rows, struct change_queue *out)
 {
-    const struct view *view = context;
+    const struct effects_view *view = context;
     struct sparks *mine = rows;
     (void)out;
     for (uint32_t row = mine->table.count; row-- > 0;) {
@@ -66,7 +66,7 @@ void effects_schedule(struct schedule *schedule, struct belt *game, const struct
 {
     static const struct system_def sparks = {
         .subsystem = "effects", .name = "move sparks", .run = run_sparks, .writes = ALL_COLUMNS};
-    struct view *view = arena_take(schedule->arena, sizeof *view);
-    *view = (struct view){game->tick, *blasts};
+    struct effects_view *view = arena_take(schedule->arena, sizeof *view);
+    *view = (struct effects_view){game->tick, *blasts};
     schedule_system(schedule, &sparks, view, &game->sparks.table);
 }

@@ -12,7 +12,7 @@ enum { SHIP_TAG = 1 << 16 }; /* a circle's tag is a row, with this for a ship's 
 #define BOUNCE 0.6f
 #define CRASH_SPEED 1.5f
 
-struct view {
+struct physics_view {
     const struct scene *scene;
     const struct resources *models;
     uint32_t tick;
@@ -21,7 +21,7 @@ struct view {
     struct grid grid;
 };
 
-static void add_to_grid(struct view *view, struct bodies *bodies, uint32_t tag)
+static void add_to_grid(struct physics_view *view, struct bodies *bodies, uint32_t tag)
 {
     table_fetch(&bodies->table);
     for (uint32_t row = 0; row < bodies->table.count; row++)
@@ -30,15 +30,15 @@ static void add_to_grid(struct view *view, struct bodies *bodies, uint32_t tag)
                      (struct circle){PLACE(bodies, row), bodies->radius[row], tag | row});
 }
 
-static void fill_view(void *context)
+static void fill_physics_view(void *context)
 {
-    struct view *view = context;
+    struct physics_view *view = context;
     add_to_grid(view, view->asteroids, 0);
     add_to_grid(view, &view->ships->body, SHIP_TAG);
     grid_sort(&view->grid);
 }
 
-static const struct bodies *bodies_of(const struct view *view, const struct circle *circle)
+static const struct bodies *bodies_of(const struct physics_view *view, const struct circle *circle)
 {
     return circle->tag & SHIP_TAG ? &view->ships->body : view->asteroids;
 }
@@ -48,8 +48,8 @@ struct motion {
     struct change hardest; /* of its collisions */
 };
 
-static struct motion collide(const struct view *view, const struct bodies *mine, uint32_t row,
-                             uint32_t tag)
+static struct motion collide(const struct physics_view *view, const struct bodies *mine,
+                             uint32_t row, uint32_t tag)
 {
     struct vec place = PLACE(mine, row);
     struct vec velocity = VELOCITY(mine, row);
@@ -89,7 +89,7 @@ static struct vec gravity_at(const struct scene *scene, struct vec place, float 
 
 static void move_asteroids(const void *context, void *rows, struct change_queue *out)
 {
-    const struct view *view = context;
+    const struct physics_view *view = context;
     const struct scene *scene = view->scene;
     struct bodies *mine = rows;
     for (uint32_t row = 0; row < mine->table.count; row++) {
@@ -108,7 +108,7 @@ static void move_asteroids(const void *context, void *rows, struct change_queue 
 }
 
 /* Engines hold a ship against gravity, and bring it toward the velocity that the stick asks for. */
-static void move_ship(const struct view *view, struct ships *mine, uint32_t row,
+static void move_ship(const struct physics_view *view, struct ships *mine, uint32_t row,
                       struct change_queue *out)
 {
     const struct scene *scene = view->scene;
@@ -141,7 +141,7 @@ static void move_ship(const struct view *view, struct ships *mine, uint32_t row,
 
 static void move_ships(const void *context, void *rows, struct change_queue *out)
 {
-    const struct view *view = context;
+    const struct physics_view *view = context;
     struct ships *mine = rows;
     for (uint32_t row = 0; row < mine->body.table.count; row++)
         if (mine->body.arrives[row] <= view->tick) move_ship(view, mine, row, out);
@@ -149,8 +149,8 @@ static void move_ships(const void *context, void *rows, struct change_queue *out
 
 /* A shot is tried at the middle and the end of its step, which are closer than anything is wide.
  * It passes through its own fleet. */
-static bool find_hit(const struct view *view, uint32_t pilot, struct vec end, struct vec step,
-                     struct change *hit)
+static bool find_hit(const struct physics_view *view, uint32_t pilot, struct vec end,
+                     struct vec step, struct change *hit)
 {
     struct vec middle = vec_along(end, step, -0.5f);
     struct grid_search search = grid_search(&view->grid, end, SHOT_SPEED * 0.75f);
@@ -175,7 +175,7 @@ static bool find_hit(const struct view *view, uint32_t pilot, struct vec end, st
 
 static void move_shots(const void *context, void *rows, struct change_queue *out)
 {
-    const struct view *view = context;
+    const struct physics_view *view = context;
     struct shots *mine = rows;
     for (uint32_t row = 0; row < mine->table.count; row++) {
         struct vec place = PLACE(mine, row);
@@ -223,14 +223,14 @@ static const struct system_def shot_system = {.subsystem = "physics",
 
 void physics_schedule(struct schedule *schedule, struct belt *game)
 {
-    static const struct subsystem_def physics = {"physics", fill_view};
+    static const struct subsystem_def physics = {"physics", fill_physics_view};
     struct arena *arena = schedule->arena;
     struct table *asteroids = &game->asteroids.table;
     struct table *ships = &game->ships.body.table;
-    struct view *view = arena_take(arena, sizeof *view);
+    struct physics_view *view = arena_take(arena, sizeof *view);
     uint32_t columns = BODY_COLUMNS & ~BODY(health);
-    *view =
-        (struct view){.scene = &game->world->scene, .models = &game->models, .tick = game->tick};
+    *view = (struct physics_view){
+        .scene = &game->world->scene, .models = &game->models, .tick = game->tick};
     view->asteroids = table_plan_copy(asteroids, columns, 0, asteroids->count, arena);
     view->ships = table_plan_copy(ships, columns | SHIP(pilot), 0, ships->count, arena);
     grid_plan(&view->grid, scene_edge(view->scene), asteroids->count + ships->count, arena);

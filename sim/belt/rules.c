@@ -58,7 +58,7 @@ static bool hear_shield(void *context, const struct event *event)
     uint32_t ship = row_of(game, event->subject, KIND_SHIP);
     float *shield = &game->ships.shield[ship];
     spawn_blast(game, BLAST_SHIELD, event->place, 12, fleet_of_ship(game, ship));
-    *shield = real_clamp(*shield - event->amount, 0, FULL_SHIELD);
+    *shield = real_clamp(*shield - event->amount, 0, *shield);
     if (*shield == 0) events_unsubscribe(&game->events, HEAR_SHIELD, event->subject);
     return true;
 }

@@ -13,7 +13,7 @@ static uint32_t add_body(struct belt *game, enum kind kind, struct placed_astero
     put_vec(bodies->vx, bodies->vy, row, where.velocity);
     put_vec(bodies->facing_x, bodies->facing_y, row, dice_angle(&game->dice));
     bodies->radius[row] = where.radius;
-    bodies->health[row] = where.radius * 2;
+    bodies->health[row] = 1 + where.radius * game->world->scene.belt.toughness;
     bodies->model[row] = model;
     bodies->arrives[row] = arrives;
     resource_acquire(&game->models, model, game->tick);
@@ -112,9 +112,9 @@ static uint32_t add_ship(struct belt *game, uint32_t pilot, struct vec place, ui
     uint32_t row = add_body(game, KIND_SHIP, where, model, arrives);
     ships->body.health[row] = hull->health;
     ships->pilot[row] = pilot;
-    ships->shield[row] = FULL_SHIELD;
+    ships->shield[row] = hull->shield;
     game->pilots.ship[pilot] = ships->body.id[row];
-    events_subscribe(&game->events, HEAR_SHIELD, ships->body.id[row]);
+    if (hull->shield > 0) events_subscribe(&game->events, HEAR_SHIELD, ships->body.id[row]);
     for (uint32_t mount = 0; mount <= hull->mount_count; mount++) {
         uint32_t turret = entity_create(&game->entities, KIND_TURRET);
         turrets->parent[turret] = ships->body.id[row];
@@ -199,8 +199,10 @@ void spawn_scene(struct belt *game)
         add_ship(game, pilot, is_first ? scene->fleets[pilot].base : roll_orbit(game).place, 0);
     }
     carry_turrets(game);
+    /* What the turrets have fired so far. */
     for (uint32_t i = 0; i < scene->shots; i++) {
         uint32_t pilot = i % scene->ships;
+        if (scene->hulls[game->ships.body.model[pilot]].mount_count == 0) continue;
         uint32_t age = dice_below(&game->dice, SHOT_TICKS);
         struct vec velocity = vec_scale(dice_angle(&game->dice), SHOT_SPEED);
         struct vec place =

@@ -30,8 +30,7 @@ enum {
     WARP_TICKS = LOAD_TICKS + 10,
     SHOT_TICKS = 140,
     SHOT_SPEED = 8,
-    SPEED_LIMIT = 10, /* of asteroids and ships */
-    FULL_SHIELD = 60
+    SPEED_LIMIT = 10 /* of asteroids and ships */
 };
 
 enum kind { KIND_ASTEROID, KIND_SHIP, KIND_TURRET, KIND_SHOT, KIND_PILOT };

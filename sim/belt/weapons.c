@@ -5,8 +5,8 @@
 
 enum { RANGE = 700, NOSE_RELOAD_TICKS = 4, TURRET_RELOAD_TICKS = 2 };
 
-struct view {
-    const struct belt *game; /* only for fill_view */
+struct weapons_view {
+    const struct belt *game; /* only for fill_weapons_view */
     const struct scene *scene;
     uint32_t tick;
     struct ships *ships;
@@ -14,9 +14,9 @@ struct view {
     uint8_t parents[TURRET_ROWS]; /* by turret: its ship's row */
 };
 
-static void fill_view(void *context)
+static void fill_weapons_view(void *context)
 {
-    struct view *view = context;
+    struct weapons_view *view = context;
     const struct belt *game = view->game;
     table_fetch(&view->ships->body.table);
     for (uint32_t row = 0; row < view->ships->body.table.count; row++)
@@ -26,7 +26,8 @@ static void fill_view(void *context)
             (uint8_t)entity_row(&game->entities, game->turrets.parent[row], KIND_SHIP);
 }
 
-static struct vec choose_aim(const struct view *view, const struct turrets *mine, uint32_t row)
+static struct vec choose_aim(const struct weapons_view *view, const struct turrets *mine,
+                             uint32_t row)
 {
     const struct bodies *body = &view->ships->body;
     uint32_t ship = view->parents[row];
@@ -47,7 +48,7 @@ static struct vec choose_aim(const struct view *view, const struct turrets *mine
     return vec_turn(outward, vec_of_turn(phase).y * 0.8f);
 }
 
-static void fire(const struct view *view, struct turrets *mine, uint32_t row, float scatter,
+static void fire(const struct weapons_view *view, struct turrets *mine, uint32_t row, float scatter,
                  struct change_queue *out)
 {
     struct dice dice = dice_for(view->tick, mine->id[row]);
@@ -61,7 +62,7 @@ static void fire(const struct view *view, struct turrets *mine, uint32_t row, fl
                                       .velocity = vec_scale(aim, speed)});
 }
 
-static void work_nose_gun(const struct view *view, struct turrets *mine, uint32_t row,
+static void work_nose_gun(const struct weapons_view *view, struct turrets *mine, uint32_t row,
                           struct change_queue *out)
 {
     uint32_t ship = view->parents[row];
@@ -72,7 +73,7 @@ static void work_nose_gun(const struct view *view, struct turrets *mine, uint32_
         fire(view, mine, row, 0.02f, out);
 }
 
-static void work_turret(const struct view *view, struct turrets *mine, uint32_t row,
+static void work_turret(const struct weapons_view *view, struct turrets *mine, uint32_t row,
                         struct change_queue *out)
 {
     struct vec aim = VEC_AT(mine->aim_x, mine->aim_y, row);
@@ -84,7 +85,7 @@ static void work_turret(const struct view *view, struct turrets *mine, uint32_t 
  * guns go first, and the turrets from another one each tick. */
 static void work_guns(const void *context, void *rows, struct change_queue *out)
 {
-    const struct view *view = context;
+    const struct weapons_view *view = context;
     const uint32_t *arrives = view->ships->body.arrives;
     struct turrets *mine = rows;
     uint32_t count = mine->table.count;
@@ -101,7 +102,7 @@ static void work_guns(const void *context, void *rows, struct change_queue *out)
 
 void weapons_schedule(struct schedule *schedule, struct belt *game)
 {
-    static const struct subsystem_def weapons = {"weapons", fill_view};
+    static const struct subsystem_def weapons = {"weapons", fill_weapons_view};
     static const struct system_def guns = {.subsystem = "weapons",
                                            .name = "aim and fire",
                                            .run = work_guns,
@@ -109,7 +110,7 @@ void weapons_schedule(struct schedule *schedule, struct belt *game)
                                            .writes = TURRET(aim_x) | TURRET(aim_y) | TURRET(fired),
                                            .changes_per_row = 1};
     struct table *ships = &game->ships.body.table;
-    struct view *view = arena_take(schedule->arena, sizeof *view);
+    struct weapons_view *view = arena_take(schedule->arena, sizeof *view);
     view->game = game;
     view->scene = &game->world->scene;
     view->tick = game->tick;

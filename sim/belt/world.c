@@ -9,18 +9,18 @@ static const char built_in_scene[] =
     "{\"name\": \"The Long Ring\", \"asteroids\": 2400, \"ships\": 60, \"shots\": 4000,"
     " \"planet\": {\"radius\": 850, \"gravity\": 900, \"color\": \"#d9925b\"},"
     " \"belt\": {\"inner\": 1400, \"outer\": 3300, \"smallest\": 8, \"largest\": 50,"
-    "          \"shapes\": 800},"
+    "          \"toughness\": 2, \"shapes\": 800},"
     " \"hulls\": ["
-    "  {\"name\": \"corvette\", \"radius\": 26, \"health\": 150, \"speed\": 4.2,"
+    "  {\"name\": \"corvette\", \"radius\": 26, \"health\": 150, \"shield\": 40, \"speed\": 4.2,"
     "   \"outline\": [[1, 0], [0.3, 0.24], [0.05, 0.72], [-0.55, 0.8], [-0.35, 0.28], [-0.8, 0.2],"
     "     [-0.8, -0.2], [-0.35, -0.28], [-0.55, -0.8], [0.05, -0.72], [0.3, -0.24]],"
     "   \"turrets\": [[-0.2, 0.52], [-0.2, -0.52]]},"
-    "  {\"name\": \"frigate\", \"radius\": 34, \"health\": 220, \"speed\": 3.4,"
+    "  {\"name\": \"frigate\", \"radius\": 34, \"health\": 220, \"shield\": 60, \"speed\": 3.4,"
     "   \"outline\": [[1, 0], [0.7, 0.22], [0.1, 0.28], [-0.3, 0.62], [-0.76, 0.62], [-0.66, 0.24],"
     "     [-0.9, 0.16], [-0.9, -0.16], [-0.66, -0.24], [-0.76, -0.62], [-0.3, -0.62], [0.1, -0.28],"
     "     [0.7, -0.22]],"
     "   \"turrets\": [[0.42, 0], [-0.45, 0.42], [-0.45, -0.42]]},"
-    "  {\"name\": \"cruiser\", \"radius\": 44, \"health\": 320, \"speed\": 2.7,"
+    "  {\"name\": \"cruiser\", \"radius\": 44, \"health\": 320, \"shield\": 80, \"speed\": 2.7,"
     "   \"outline\": [[0.99, 0.1], [0.62, 0.38], [0.2, 0.4], [0.05, 0.3], [-0.25, 0.56],"
     "     [-0.75, 0.5], [-0.92, 0.2], [-0.92, -0.2], [-0.75, -0.5], [-0.25, -0.56], [0.05, -0.3],"
     "     [0.2, -0.4], [0.62, -0.38], [0.99, -0.1]],"
@@ -47,6 +47,7 @@ static const struct json_member hull_members[] = {
     MEMBER("name", JSON_TEXT, struct hull, name, 0, 0),
     MEMBER("radius", JSON_REAL, struct hull, radius, 8, 80),
     MEMBER("health", JSON_REAL, struct hull, health, 1, 100000),
+    MEMBER("shield", JSON_REAL, struct hull, shield, 0, 100000),
     MEMBER("speed", JSON_REAL, struct hull, speed, 1, 6),
     LIST("outline", struct hull, outline, corner_count, unit_point, 3, MAX_CORNERS),
     LIST("turrets", struct hull, mounts, mount_count, unit_point, 0, MAX_MOUNTS),
@@ -75,6 +76,7 @@ static const struct json_member belt_members[] = {
     MEMBER("outer", JSON_REAL, struct scene, belt.outer, 50, FAR),
     MEMBER("smallest", JSON_REAL, struct scene, belt.smallest, 6, 200),
     MEMBER("largest", JSON_REAL, struct scene, belt.largest, 6, 200),
+    MEMBER("toughness", JSON_REAL, struct scene, belt.toughness, 0, 1000),
     MEMBER("shapes", JSON_WHOLE, struct scene, belt.shapes, 1, MAX_SHAPES),
     {0}};
 

@@ -25,7 +25,7 @@ enum {
 /* A kind of ship. Its outline and mounts are in units of its radius, with the nose toward +x. */
 struct hull {
     char name[JSON_TEXT_SIZE];
-    float radius, health, speed;
+    float radius, health, shield, speed;
     uint32_t corner_count, mount_count;
     struct vec outline[MAX_CORNERS];
     struct vec mounts[MAX_MOUNTS]; /* of its turrets */
@@ -53,6 +53,7 @@ struct scene {
     struct {
         float inner, outer;
         float smallest, largest; /* radii of asteroids */
+        float toughness;         /* their health, for each unit of radius */
         uint32_t shapes;
     } belt;
     uint32_t hull_count, fleet_count, placed_count;

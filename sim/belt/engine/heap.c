@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* A block's header is its slot, or DEAD, and then its size. */
-enum { OWNER, SIZE, DEAD = HEAP_HANDLES };
+enum { OWNER, WORDS, DEAD = HEAP_HANDLES };
 
 void heap_init(struct heap *heap, struct arena *arena, uint32_t capacity)
 {
@@ -31,7 +31,7 @@ static uint32_t *block_of(const struct heap *heap, struct handle handle)
 uint32_t heap_size(const struct heap *heap, struct handle handle)
 {
     const uint32_t *block = block_of(heap, handle);
-    return block ? block[SIZE] : 0;
+    return block ? block[WORDS] : 0;
 }
 
 void *heap_data(const struct heap *heap, struct handle handle)
@@ -49,7 +49,7 @@ void heap_compact(struct heap *heap, uint32_t budget)
             continue;
         }
         const uint32_t *block = heap->words + heap->scanned;
-        uint32_t length = HEAP_HEADER_WORDS + block[SIZE];
+        uint32_t length = HEAP_HEADER_WORDS + block[WORDS];
         if (block[OWNER] != DEAD) {
             heap->slots[block[OWNER]].at = heap->packed;
             if (heap->packed != heap->scanned) {
@@ -66,7 +66,7 @@ void heap_compact(struct heap *heap, uint32_t budget)
 static void bury(struct heap *heap, uint32_t *block)
 {
     block[OWNER] = DEAD;
-    heap->live -= HEAP_HEADER_WORDS + block[SIZE];
+    heap->live -= HEAP_HEADER_WORDS + block[WORDS];
 }
 
 static void free_block(struct heap *heap, struct handle *handle)
@@ -96,7 +96,7 @@ bool heap_resize(struct heap *heap, struct handle *handle, uint32_t size)
     uint32_t *block = memset(heap->words + heap->top, 0, length * sizeof *block);
     if (old) {
         memcpy(block + HEAP_HEADER_WORDS, old + HEAP_HEADER_WORDS,
-               (size < old[SIZE] ? size : old[SIZE]) * sizeof *block);
+               (size < old[WORDS] ? size : old[WORDS]) * sizeof *block);
         bury(heap, old);
     } else {
         struct heap_slot *slot = &heap->slots[heap->free_slot];
@@ -104,7 +104,7 @@ bool heap_resize(struct heap *heap, struct handle *handle, uint32_t size)
         heap->free_slot = slot->at;
     }
     block[OWNER] = handle->slot;
-    block[SIZE] = size;
+    block[WORDS] = size;
     heap->slots[handle->slot].at = heap->top;
     heap->top += length;
     heap->live += length;

@@ -1,0 +1,35 @@
+/* All of belt as one file, which compiles in half the time. thread.c is last, since it brings in
+ * the macros of windows.h. */
+#include "../../sim/belt/engine/real.h"
+
+/* NOLINTBEGIN(bugprone-suspicious-include) */
+#include "../../sim/belt/ai.c"
+#include "../../sim/belt/bot.c"
+#include "../../sim/belt/draw.c"
+#include "../../sim/belt/draw_battle.c"
+#include "../../sim/belt/draw_hud.c"
+#include "../../sim/belt/draw_space.c"
+#include "../../sim/belt/effects.c"
+#include "../../sim/belt/engine/changes.c"
+#include "../../sim/belt/engine/entities.c"
+#include "../../sim/belt/engine/events.c"
+#include "../../sim/belt/engine/grid.c"
+#include "../../sim/belt/engine/heap.c"
+#include "../../sim/belt/engine/jobs.c"
+#include "../../sim/belt/engine/json.c"
+#include "../../sim/belt/engine/resources.c"
+#include "../../sim/belt/engine/schedule.c"
+#include "../../sim/belt/engine/table.c"
+#include "../../sim/belt/invariant.c"
+#include "../../sim/belt/models.c"
+#include "../../sim/belt/physics.c"
+#include "../../sim/belt/rules.c"
+#include "../../sim/belt/sim.c"
+#include "../../sim/belt/spawn.c"
+#include "../../sim/belt/state.c"
+#include "../../sim/belt/tick.c"
+#include "../../sim/belt/weapons.c"
+#include "../../sim/belt/world.c"
+
+#include "../../sim/belt/engine/thread.c"
+/* NOLINTEND(bugprone-suspicious-include) */

@@ -1,0 +1,28 @@
+/* belt's floats, threads and snapshots on all ten targets. */
+#include "support/matrix.h"
+
+MATRIX_SUITE(belt_platform);
+
+#define ALL_TEN "gcc-O0,gcc-O2,gcc-native,clang,musl,i686,arm64,s390x,windows,wasm"
+
+static void assert_matches(const char *golden, const char *ticks, const char *targets, int count)
+{
+    struct outcome outcome = simctl("compare '%s' --matrix %s", in_repo(golden), targets);
+    assert_verdict(outcome, "pass");
+    for (int target = 0; target < count; target++)
+        assert_member(outcome, format("targets.%d.ticks", target), ticks);
+}
+
+Test(belt_platform, it_matches_on_every_target)
+{
+    const char *all = format(ALL_TEN " --source '%s'", in_repo("tests/games/belt_whole.c"));
+    assert_matches("replays/belt-skirmish.simrec", "300", all, 10);
+    assert_matches("replays/belt-battle.simrec", "60", all, 10);
+}
+
+Test(belt_platform, simctl_carries_its_sources)
+{
+    bool is_soak = soak_count(0, 1);
+    assert_matches("replays/belt-battle.simrec", "60", is_soak ? ALL_TEN : "gcc-O0",
+                   is_soak ? 10 : 1);
+}
