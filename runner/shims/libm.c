@@ -71,12 +71,12 @@ static double settle(unsigned function, double first, double second, double own)
 
 /* A complex number is laid out as its two parts. */
 #define WRAP_POLAR(type, name)                                                                   \
-    type __real_##name(type _Complex z);                                                         \
-    type __wrap_##name(type _Complex z);                                                         \
-    type __wrap_##name(type _Complex z)                                                          \
+    type __real_##name(_Complex type z);                                                         \
+    type __wrap_##name(_Complex type z);                                                         \
+    type __wrap_##name(_Complex type z)                                                          \
     {                                                                                            \
         union {                                                                                  \
-            type _Complex whole;                                                                 \
+            _Complex type whole;                                                                 \
             type parts[2];                                                                       \
         } in = {z};                                                                              \
         volatile type own = __real_##name(z);                                                    \
@@ -84,12 +84,12 @@ static double settle(unsigned function, double first, double second, double own)
     }
 
 #define WRAP_COMPLEX(type, name)                                                           \
-    type _Complex __real_##name(type _Complex z);                                          \
-    type _Complex __wrap_##name(type _Complex z);                                          \
-    type _Complex __wrap_##name(type _Complex z)                                           \
+    _Complex type __real_##name(_Complex type z);                                          \
+    _Complex type __wrap_##name(_Complex type z);                                          \
+    _Complex type __wrap_##name(_Complex type z)                                           \
     {                                                                                      \
         union {                                                                            \
-            type _Complex whole;                                                           \
+            _Complex type whole;                                                           \
             type parts[2];                                                                 \
         } in = {z}, out = {__real_##name(z)};                                              \
         for (unsigned i = 0; i < 2; i++)                                                   \
