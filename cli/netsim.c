@@ -24,23 +24,6 @@ struct netsim {
     struct sweep sweep;
 };
 
-/* Makes the report's next command this call again, less the flags in `dropped`. */
-static void repeat_call(const struct netsim *netsim, const char *const *dropped)
-{
-    const struct buffer *list = &netsim->arguments->list;
-    struct report *report = netsim->report;
-    *report->next = '\0';
-    report_next(report, "simctl netsim");
-    for (size_t i = 0; i < BUFFER_COUNT(*list, struct argument); i++) {
-        const struct argument *given = BUFFER_ITEMS(*list, struct argument) + i;
-        bool is_kept = !given->flag || strcmp(given->flag->name, "--json") != 0;
-        for (size_t j = 0; given->flag && dropped[j]; j++)
-            is_kept &= strcmp(given->flag->name, dropped[j]) != 0;
-        if (is_kept && given->flag) report_next(report, "%s", given->flag->name);
-        if (is_kept && (!given->flag || given->flag->value)) report_next_word(report, given->value);
-    }
-}
-
 static const char *const peer_names[PEERS] = {"peer 0", "peer 1", "peer 2", "peer 3",
                                               "peer 4", "peer 5", "peer 6", "peer 7"};
 
@@ -68,27 +51,6 @@ static void say_listening(const simctl_net_address *address)
     fprintf(stderr, "listening on %s\n", udp_address_text(address).text);
 }
 
-static void suggest_next(const struct netsim *netsim, const struct netsim_def *def)
-{
-    static const char *const dropped[] = {"--html", NULL};
-    const struct netsim_outcome *outcome = &netsim->outcome;
-    struct report *report = netsim->report;
-    int code = verdict_exit_code(report_problem(report)->verdict);
-    if (code != 1 && code != 4) return;
-    if (!def->folder) {
-        repeat_call(netsim, dropped);
-        report_next(report, "-o peers");
-    } else if (*outcome->culprit_file) {
-        char path[PATH_MAX] = "";
-        text_append(path, sizeof path, "%s/%s", def->folder, outcome->culprit_file);
-        options_next(netsim->arguments,
-                     def->game->build_count > 1 ? "bisect"
-                     : code == 4                ? "replay"
-                                                : "check",
-                     path, report);
-    }
-}
-
 static void play_one(struct netsim *netsim)
 {
     struct netsim_def *def = &netsim->call.def;
@@ -101,14 +63,14 @@ static void play_one(struct netsim *netsim)
     netsim_run(def, netsim->progress, &netsim->outcome);
     take_verdict(netsim, def);
     report_outcome(report, def, outcome);
-    suggest_next(netsim, def);
+    netsim_suggest_next(netsim->arguments, def, outcome, report);
     if (problem->verdict == VERDICT_PASS && outcome->states_checked > 0)
         problem_set(problem, VERDICT_PASS,
                     "%s in %s: all %" PRIu64 " confirmed states equal an offline replay",
                     ticks_text(outcome->run.result.ticks, def->game->header.tick_rate).text,
                     duration_text(outcome->run.seconds).text, outcome->states_checked);
     else if (problem->verdict == VERDICT_PASS)
-        problem_set(problem, VERDICT_PASS, "%" PRIu64 " confirmed states equal the other peers'",
+        problem_set(problem, VERDICT_PASS, "%" PRIu64 " hashes equal the other peers'",
                     outcome->felt[0].hashes_compared);
     if (netsim->page_file.is_open) page_of_match(&netsim->page, report, def, outcome);
 }
@@ -125,7 +87,7 @@ static void repeat_seed(const struct netsim *netsim, uint64_t seed)
 {
     static const char *const dropped[] = {"--seeds", "--seed",   "--shard",
                                           "--jobs",  "--random", NULL};
-    repeat_call(netsim, dropped);
+    netsim_repeat_call(netsim->arguments, dropped, netsim->report);
     report_next(netsim->report, "--random --seed %" PRIu64, seed);
 }
 
@@ -223,7 +185,7 @@ static void repeat_cell(const struct netsim *netsim, const struct netsim_def *de
                                           "--sync",      "--snapshot-rate", "--track", NULL};
     const simctl_net_def *net = &def->net;
     struct report *report = netsim->report;
-    repeat_call(netsim, dropped);
+    netsim_repeat_call(netsim->arguments, dropped, netsim->report);
     report_next(report,
                 "--protocol %s --ticks %" PRIu64 " --latency %g --loss %g --tick-cost %.10g",
                 protocol_name(net->protocol), def->scenario->ticks,

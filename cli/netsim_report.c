@@ -83,6 +83,14 @@ static cJSON *json_of_peer(const struct netsim_outcome *outcome, uint32_t seat, 
     return peer;
 }
 
+static double clients_seconds(const struct netsim_def *def, const struct netsim_outcome *outcome)
+{
+    double seconds = 0;
+    for (uint32_t seat = 0; seat < places_of(def); seat++)
+        if (outcome->felt[seat].snapshots > 0) seconds += outcome->felt[seat].seconds;
+    return seconds;
+}
+
 static void print_peers(struct report *report, const struct netsim_def *def,
                         const struct netsim_outcome *outcome, const struct felt *all)
 {
@@ -106,6 +114,8 @@ static void print_peers(struct report *report, const struct netsim_def *def,
                 all->delay_ticks, all->delay_ticks * 1000 / def->game->header.tick_rate,
                 all->stalls, all->yields, all->missed);
     if (all->snapshots == 0) return;
+    report_line(report, STYLE_PLAIN, "a client got %.1f snapshots a second",
+                (double)all->snapshots / clients_seconds(def, outcome));
     report_line(report, STYLE_PLAIN,
                 "%" PRIu64 " of %" PRIu64
                 " snapshots corrected a prediction, by %.0f bytes on average",

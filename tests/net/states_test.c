@@ -65,6 +65,7 @@ Test(netsim_states, a_clients_recording_has_the_state_that_it_got_wrong)
         assert_verdict(compared, "diverged");
         assert_member(compared, "tick", member(match, "tick"));
         assert_member(compared, "fields.0.values", member(match, "fields.0.values"));
+        if (!is_udp) cr_assert_eq(shell("%s --ticks 100", member(match, "next")).status, 1);
     }
 }
 
@@ -83,6 +84,14 @@ Test(netsim_states, errors_are_measured_in_fields_that_come_and_go)
     assert_contains(member(fuel, "skipped.0.why"), "drones.fule");
 }
 
+Test(netsim_states, a_link_that_cannot_carry_the_snapshots_shows_in_their_rate)
+{
+    const char *call = format("simctl netsim --sim %s --protocol snapshot --ticks 600 --latency 30",
+                              relay("-DBALLAST=20000"));
+    assert_contains(shell("%s", call).out, "a client got 19.");
+    assert_contains(shell("%s --bandwidth 300", call).out, "a client got 0.");
+}
+
 Test(netsim_states, a_core_plays_what_its_save_states_allow)
 {
     const char *flags = "--content game.toy --ticks 100 --latency 40";
@@ -92,4 +101,18 @@ Test(netsim_states, a_core_plays_what_its_save_states_allow)
     assert_member(netsim_passes("--sim libretro:%s %s", core, flags), "protocol", "lockstep");
     assert_verdict(simctl("netsim --sim libretro:%s %s --protocol rollback", core, flags),
                    "unusable");
+}
+
+Test(netsim_states, lua_peers_each_have_their_own_upvalues)
+{
+    write_text("count.lua",
+               "local calls = 0\n"
+               "return {name = 'count', max_players = 3, input = {move = 'int8'},\n"
+               "        init = function() return {n = 0} end,\n"
+               "        tick = function(state) calls = calls + 1; state.n = calls end}\n");
+    const char *call = "netsim --sim count.lua --protocol lockstep --ticks 100";
+    assert_member(passed(simctl("%s", call)), "notes", "[]");
+    struct outcome joined = simctl("%s --join 2@20", call);
+    assert_verdict(joined, "diverged");
+    assert_member(joined, "peers", "[2]");
 }

@@ -17,8 +17,9 @@
  *
  * Under lockstep and rollback each peer talks to every other, so the address at which one peer sees
  * another must work for all. The host is an ordinary peer once the match has begun: it may leave,
- * and any peer lets a late joiner in. Under snapshot, clients talk to the host alone, and the match
- * ends when it goes. Packets have a checksum, but are neither signed nor encrypted.
+ * and any peer lets a late joiner in, whose inputs are blank until it has the state and has caught
+ * up. Under snapshot, clients talk to the host alone, and the match ends when it goes. Packets
+ * have a checksum, but are neither signed nor encrypted.
  *
  * Callbacks run only inside simctl_net_advance and simctl_net_poll. They may call any function here
  * but those two and simctl_net_close. One simctl_net is for one thread at a time.

@@ -1,0 +1,71 @@
+/* The command to run after `netsim`. */
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/netsim.h"
+
+void netsim_repeat_call(const struct arguments *arguments, const char *const *dropped,
+                        struct report *report)
+{
+    const struct buffer *list = &arguments->list;
+    *report->next = '\0';
+    report_next(report, "simctl netsim");
+    for (size_t i = 0; i < BUFFER_COUNT(*list, struct argument); i++) {
+        const struct argument *given = BUFFER_ITEMS(*list, struct argument) + i;
+        bool is_kept = !given->flag || strcmp(given->flag->name, "--json") != 0;
+        for (size_t j = 0; given->flag && dropped[j]; j++)
+            is_kept &= strcmp(given->flag->name, dropped[j]) != 0;
+        if (is_kept && given->flag) report_next(report, "%s", given->flag->name);
+        if (is_kept && (!given->flag || given->flag->value)) report_next_word(report, given->value);
+    }
+}
+
+static bool only_clients_differ(const struct netsim_def *def, const struct netsim_outcome *outcome)
+{
+    uint32_t founders = netsim_founders(def);
+    return outcome->protocol == SIMCTL_NET_SNAPSHOT && !is_alone(def) && outcome->peers &&
+           outcome->run.result.problem.verdict == VERDICT_DIVERGED &&
+           !(outcome->peers & founders & -founders);
+}
+
+/* What a client got wrong came from ticks that it only predicted, which no recording has. */
+static void suggest_checking_snapshots(const struct arguments *arguments, uint32_t build,
+                                       struct report *report)
+{
+    static const char *const kept[] = {"--content", "--param"};
+    const char *value = argument_at(arguments, "--sim", build);
+    result_note(&report->run.result, "a client only loads what its host has saved, so the state "
+                                     "does not survive being saved and loaded");
+    report_next(report, "simctl check");
+    if (argument(arguments, NULL)) report_next_word(report, argument(arguments, NULL));
+    if (value) report_next(report, "--sim");
+    if (value) report_next_word(report, value);
+    for (size_t k = 0; k < sizeof kept / sizeof *kept; k++) {
+        for (size_t i = 0; (value = argument_at(arguments, kept[k], i)) != NULL; i++) {
+            report_next(report, "%s", kept[k]);
+            report_next_word(report, value);
+        }
+    }
+}
+
+void netsim_suggest_next(const struct arguments *arguments, const struct netsim_def *def,
+                         const struct netsim_outcome *outcome, struct report *report)
+{
+    static const char *const dropped[] = {"--html", NULL};
+    int code = verdict_exit_code(report_problem(report)->verdict);
+    if (code != 1 && code != 4) return;
+    if (only_clients_differ(def, outcome)) {
+        suggest_checking_snapshots(arguments, outcome->suspect % def->game->build_count, report);
+    } else if (!def->folder) {
+        netsim_repeat_call(arguments, dropped, report);
+        report_next(report, "-o peers");
+    } else if (*outcome->culprit_file) {
+        char path[PATH_MAX] = "";
+        text_append(path, sizeof path, "%s/%s", def->folder, outcome->culprit_file);
+        options_next(arguments,
+                     def->game->build_count > 1 ? "bisect"
+                     : code == 4                ? "replay"
+                                                : "check",
+                     path, report);
+    }
+}
