@@ -114,6 +114,19 @@ static void explain_failure(const struct profiling *call)
     suggest(call, profile->failed_after_passing ? "check" : "replay", profile->failed_build);
 }
 
+static void note_noise(const struct profiling *call, uint32_t index)
+{
+    const struct build_profile *build = &call->profile.builds[index];
+    double factor =
+        (double)spread_mean(&build->as_run) / fmax(1, (double)spread_mean(&build->tick));
+    if (factor >= 1.5)
+        result_note(
+            &call->report->run.result,
+            "the ticks of %s took %.1f times their best on average; if the machine was busy, "
+            "the slowest ticks and the zones show that too, so try a quiet one, or more --runs",
+            build_name(&call->profile, index), factor);
+}
+
 static void conclude(const struct profiling *call)
 {
     const struct profile *profile = &call->profile;
@@ -136,6 +149,7 @@ static void conclude(const struct profiling *call)
         result_note(result, "with one run, a slow tick may be the machine's doing, not the game's");
     for (uint32_t i = 0; i < call->def.build_count; i++) {
         const struct zone_log *zones = profile->builds[i].zones;
+        note_noise(call, i);
         if (call->def.traces && zones->traced_until < game->last_tick)
             result_note(result,
                         "the trace of %s is full at tick %" PRIu64 ", and after that has only the "

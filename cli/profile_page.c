@@ -39,7 +39,7 @@ static void put_cards(struct buffer *page, const struct profile *profile,
         html_put(page, "<div>%s<b class=\"%s\">%s</b>%s of the frame</div>\n", cards[i].label,
                  ns > budget_ns ? "bad" : "", time_text(ns).text, share_text(ns, budget_ns).text);
     }
-    html_put(page, "<div>Over the budget<b class=\"%s\">%llu</b>ticks past %s</div>\n",
+    html_put(page, "<div>Ticks over the budget<b class=\"%s\">%llu</b>of %s</div>\n",
              build->over_budget ? "bad" : "", wide(build->over_budget), time_text(budget_ns).text);
     if (build->load.count > 0)
         html_put(page, "<div>Rollback depth that fits<b>%llu</b>ticks; %llu at p99</div>\n",

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/html.h"
 #include "cli/profile.h"
 
@@ -22,12 +23,15 @@ const char profile_zones_style[] =
     ".axis span{position:absolute;border-left:1px solid var(--line);padding-left:3px;"
     "white-space:nowrap}"
     ".swatch{display:inline-block;width:.75em;height:.75em;border-radius:2px;margin-right:.5em}"
+    ".legend{display:flex;flex-wrap:wrap;gap:0 1rem;font-size:12px;margin-bottom:.8rem}"
     ".zones{width:100%}.zones td:last-child,.zones th:last-child{text-align:left;"
     "white-space:normal;color:var(--dim)}";
 
 static const char *const colours[] = {"#7db7f0", "#f5b066", "#86d39a", "#ee94b8", "#b9a2ee",
                                       "#6fd3d6", "#e6d463", "#f2917f", "#b3cf6c", "#cfac8e",
                                       "#9aa9e8", "#dd9be0", "#a4c6c0", "#c3c9d2"};
+
+enum { COLOURS = sizeof colours / sizeof *colours };
 
 struct zone_view {
     struct buffer *page;
@@ -36,13 +40,13 @@ struct zone_view {
     const char *colours[ZONE_NAMES];
 };
 
-/* The costliest zones get a colour each, and a name has the same one in both builds. */
+/* The costliest zones get a colour each, and the rest are grey. A name has one colour in both
+ * builds. */
 static void choose_colours(struct zone_view *view, const struct zone_log *first)
 {
-    const size_t count = sizeof colours / sizeof *colours;
     const struct zone_log *log = view->log;
     uint32_t next = first ? first->zone_count : 0;
-    for (uint32_t name = 0; name < ZONE_NAMES; name++) view->colours[name] = colours[count - 1];
+    for (uint32_t name = 0; name < ZONE_NAMES; name++) view->colours[name] = colours[COLOURS - 1];
     for (uint32_t i = 0; i < log->zone_count; i++) {
         const char *name = log->names[log->zones[i].name];
         uint32_t rank = 0;
@@ -50,7 +54,7 @@ static void choose_colours(struct zone_view *view, const struct zone_log *first)
                strcmp(first->names[first->zones[rank].name], name) != 0)
             rank++;
         if (!first || rank == first->zone_count) rank = next++;
-        view->colours[log->zones[i].name] = colours[rank % count];
+        view->colours[log->zones[i].name] = colours[rank < COLOURS ? rank : COLOURS - 1];
     }
 }
 
@@ -70,16 +74,25 @@ static void open_lane(const struct zone_view *view, uint32_t lane, uint32_t rows
              view->log->lanes[lane], view->log->lanes[lane], rows * ROW_HEIGHT - 1);
 }
 
-/* `left` and `width` are shares of the lane. */
-static void put_bar(const struct zone_view *view, uint16_t name, uint32_t row, double left,
-                    double width, double ns)
+struct bar {
+    uint16_t name;
+    uint32_t row, calls;
+    double left, right; /* shares of the lane */
+    double ns;
+};
+
+static void put_bar(const struct zone_view *view, const struct bar *bar)
 {
-    const char *text = view->log->names[name];
-    html_put(
-        view->page,
-        "<i style=\"left:%.3f%%;width:%.3f%%;top:%upx;background:%s\" title=\"%s: %s\">%s</i>\n",
-        100 * left, 100 * width, row * ROW_HEIGHT, view->colours[name], text, time_text(ns).text,
-        width > 0.03 ? text : "");
+    const char *name = view->log->names[bar->name];
+    char calls[32] = "";
+    bool has_room = bar->right - bar->left > 0.02;
+    if (bar->calls > 1) text_append(calls, sizeof calls, " ×%u", bar->calls);
+    html_put(view->page,
+             "<i style=\"left:%.3f%%;width:%.3f%%;top:%upx;background:%s\" title=\"%s%s: %s\">%s%s"
+             "</i>\n",
+             100 * bar->left, 100 * (bar->right - bar->left), bar->row * ROW_HEIGHT,
+             view->colours[bar->name], name, calls, time_text(bar->ns).text, has_room ? name : "",
+             has_room ? calls : "");
 }
 
 static bool has_worked(const struct zone_log *log, uint32_t lane)
@@ -89,22 +102,45 @@ static bool has_worked(const struct zone_log *log, uint32_t lane)
     return false;
 }
 
+static uint32_t rows_of(const struct zone_moment *moment, uint32_t lane)
+{
+    uint32_t rows = 0;
+    for (const struct zone_span *span = moment->spans; span < moment->spans + moment->count; span++)
+        if (span->lane == lane && span->depth >= rows) rows = span->depth + 1u;
+    return rows;
+}
+
+/* Jobs of one name, with no gap that would show, make one bar, which has room for the name. */
+static void put_row(const struct zone_view *view, const struct zone_moment *moment, uint32_t lane,
+                    uint32_t row, double length_ns)
+{
+    double start_ns = (double)moment->tick.start_ns;
+    struct bar bar = {0};
+    for (const struct zone_span *span = moment->spans; span < moment->spans + moment->count;
+         span++) {
+        if (span->lane != lane || span->depth != row) continue;
+        double left = fmax(0, ((double)span->start_ns - start_ns) / length_ns);
+        if (bar.calls == 0 || bar.name != span->name || left - bar.right > 0.002) {
+            if (bar.calls > 0) put_bar(view, &bar);
+            bar = (struct bar){.name = span->name, .row = row, .left = left};
+        }
+        bar.calls++;
+        bar.right = fmin(1, ((double)span->end_ns - start_ns) / length_ns);
+        bar.ns += (double)(span->end_ns - span->start_ns);
+    }
+    if (bar.calls > 0) put_bar(view, &bar);
+}
+
+/* Every timeline has the same lanes, so that a thread that sat a tick out is seen to. */
 static void put_moment_lane(const struct zone_view *view, const struct zone_moment *moment,
                             uint32_t lane, double length_ns)
 {
-    const struct zone_span *end = moment->spans + moment->count;
-    double start_ns = (double)moment->tick.start_ns;
-    uint32_t rows = 1;
-    for (const struct zone_span *span = moment->spans; span < end; span++)
-        if (span->lane == lane && span->depth >= rows) rows = span->depth + 1u;
-    open_lane(view, lane, rows);
-    for (const struct zone_span *span = moment->spans; span < end; span++) {
-        if (span->lane != lane) continue;
-        double left = fmax(0, ((double)span->start_ns - start_ns) / length_ns);
-        double right = fmin(1, ((double)span->end_ns - start_ns) / length_ns);
-        put_bar(view, span->name, span->depth, left, right - left,
-                (double)(span->end_ns - span->start_ns));
-    }
+    uint32_t rows = rows_of(moment, lane);
+    bool is_shown = false;
+    for (int i = 0; i < MOMENTS; i++) is_shown |= rows_of(&view->log->moments[i], lane) > 0;
+    if (!is_shown) return;
+    open_lane(view, lane, rows ? rows : 1);
+    for (uint32_t row = 0; row < rows; row++) put_row(view, moment, lane, row, length_ns);
     html_put(view->page, "</div>\n");
 }
 
@@ -125,7 +161,7 @@ static void put_moment(const struct zone_view *view, uint32_t index)
                  (unsigned long long)moment->left_out);
     html_put(view->page, "</span></p>\n<div class=\"chart\">");
     for (uint32_t lane = 0; lane < view->log->lane_count; lane++)
-        if (has_worked(view->log, lane)) put_moment_lane(view, moment, lane, length_ns);
+        put_moment_lane(view, moment, lane, length_ns);
     put_axis(view->page, length_ns);
 }
 
@@ -154,8 +190,10 @@ static void put_threads(const struct zone_view *view)
         open_lane(view, lane, 1);
         for (const struct zone *zone = log->zones; zone < log->zones + log->zone_count; zone++) {
             double ns = (double)log->totals[lane][zone->name].self_ns;
-            if (ns > 0) put_bar(view, zone->name, 0, left, ns / length_ns, ns / (double)log->ticks);
-            left += ns / length_ns;
+            struct bar bar = {
+                zone->name, 0, 1, left, left + ns / length_ns, ns / (double)log->ticks};
+            if (ns > 0) put_bar(view, &bar);
+            left = bar.right;
         }
         html_put(view->page, "</div>\n");
     }
@@ -198,6 +236,17 @@ static void put_table(const struct zone_view *view)
     html_put(view->page, "</table></div>\n");
 }
 
+static void put_legend(const struct zone_view *view)
+{
+    const struct zone_log *log = view->log;
+    html_put(view->page, "<p class=\"legend\">");
+    for (uint32_t i = 0; i < log->zone_count && i < COLOURS - 1; i++)
+        html_put(view->page,
+                 "<span><span class=\"swatch\" style=\"background:%s\"></span>%s</span>",
+                 view->colours[log->zones[i].name], log->names[log->zones[i].name]);
+    html_put(view->page, "</p>\n");
+}
+
 void profile_page_zones(struct buffer *page, const struct profile *profile, uint32_t build)
 {
     struct zone_view view = {
@@ -207,6 +256,7 @@ void profile_page_zones(struct buffer *page, const struct profile *profile, uint
              "<h3>Which zone ran on which thread, and when</h3><p class=\"dim\">From one "
              "further run, with zones on. Each tick has its own scale. Point at a bar for its "
              "name and time.</p>\n");
+    put_legend(&view);
     for (uint32_t i = 0; i < MOMENTS; i++) put_moment(&view, i);
     put_threads(&view);
     put_table(&view);

@@ -38,6 +38,7 @@ Test(profile, a_tick_that_is_slow_in_one_run_is_not_among_the_slowest)
     assert_member(seen, "builds.0.over_budget", "0");
     assert_member(seen, "builds.0.tick_as_run.max_ns", "51000000");
     assert_member(seen, "builds.0.over_budget_as_run", "3");
+    assert_contains(member(seen, "notes"), "1.8 times their best");
     assert_contains(profile_stopwatch("interrupted", "--runs 1").err, "the machine's doing");
 }
 

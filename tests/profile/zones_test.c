@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "profile/stopwatch.h"
+#include "program/programs.h"
 
 SUITE(zones);
 
@@ -85,6 +86,46 @@ Test(zones, are_in_the_trace_and_on_the_page)
         profile_stopwatch("", format("--sim %s --runs 1 --trace t.json --until 9", stopwatch(110))),
         "pass");
     cr_assert_eq(count_in_trace("t.json", "physics"), 18);
+}
+
+Test(zones, are_heard_in_a_program_with_its_own_loop)
+{
+    const char *game = own_loop("tests/games/stopwatch.c", "");
+    record_stopwatch(130);
+    struct outcome seen = profile_build(game, "", "--runs 2 --trace t.json");
+    assert_verdict(seen, "pass");
+    assert_member(seen, "builds.0.slowest.0", "{\"tick\":120,\"time_ns\":20000000}");
+    assert_member(seen, "builds.0.zones.0.self_ns", "78000000");
+    assert_member(seen, "builds.0.rollback_depth.p50", "10");
+    cr_assert_eq(count_in_trace("t.json", "job"), 130);
+    assert_verdict(profile_build(game, "flaky", "--runs 3"), "diverged");
+    assert_verdict(profile_build(game, "crashing-load", "--runs 1"), "crashed");
+}
+
+Test(zones, are_marked_from_lua_as_the_manual_says)
+{
+    shell("sed -n '/^```lua$/,/^```$/p' '%s' | grep -v '```' >zones.lua",
+          in_repo("docs/profile.md"));
+    write_text("game.lua", "local zones = require 'zones'\n"
+                           "return {name = 'marked', init = function() return {n = 0} end,\n"
+                           "    tick = function(state)\n"
+                           "        zones.begin('count') state.n = state.n + 1 zones.finish()\n"
+                           "    end}\n");
+    assert_verdict(simctl("record --sim game.lua --ticks 100 -o a.simrec"), "pass");
+    struct outcome seen = simctl("profile a.simrec --sim game.lua --runs 2");
+    assert_verdict(seen, "pass");
+    assert_member(seen, "builds.0.zones.0.calls", "100");
+    assert_member(seen, "builds.0.load.count", "100");
+}
+
+Test(zones, of_belt_are_heard_beside_its_threads)
+{
+    assert_verdict(simctl("record --sim belt --ticks 20 --param threads=3 -o a.simrec"), "pass");
+    struct outcome seen = simctl("profile a.simrec --runs 1 --trace t.json");
+    assert_verdict(seen, "pass");
+    cr_assert_eq(count_in_trace("t.json", "merge"), 20);
+    assert_contains(text_of("t.json"), "{\"name\":\"worker 2\"}");
+    cr_assert(!strstr(seen.err, "zones that never") && !strstr(seen.err, "no zone open"));
 }
 
 Test(zones, names_stay_text)
