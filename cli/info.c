@@ -39,16 +39,28 @@ static void count_entry(struct contents *contents, const struct entry *entry)
     }
 }
 
+static void show_facts(const cJSON *facts, struct report *report)
+{
+    const cJSON *fact = NULL;
+    cJSON_ArrayForEach (fact, facts)
+        if (cJSON_IsString(fact))
+            report_line(report, STYLE_PLAIN, "fact       %s: %s", fact->string, fact->valuestring);
+}
+
 static void show_header(const struct header *header, bool embeds_content, struct report *report)
 {
     cJSON *members = report->members;
     struct problem ignored;
     for (enum header_text which = 0; which < TEXT_COUNT; which++) {
         const char *text = header_text(header, which);
-        cJSON *parsed = which == TEXT_PARAMS ? json_parse(text, strlen(text), &ignored) : NULL;
+        bool is_object = which == TEXT_PARAMS || which == TEXT_FACTS;
+        if (which == TEXT_FACTS && !*text) text = "{}";
+        cJSON *parsed = is_object ? json_parse(text, strlen(text), &ignored) : NULL;
         cJSON_AddItemToObject(members, header_text_name(which),
                               parsed ? parsed : json_of_text(text));
-        if (*text && which != TEXT_CONTENT_NAME)
+        if (which == TEXT_FACTS && cJSON_IsObject(parsed))
+            show_facts(parsed, report);
+        else if (*text && which != TEXT_CONTENT_NAME)
             report_line(report, STYLE_PLAIN, "%-10s %s", header_text_name(which), text);
     }
     json_put_number(members, "format", FORMAT_VERSION);

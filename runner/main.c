@@ -7,58 +7,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef _WIN32
-#include <fcntl.h>
-#include <io.h>
-#endif
-
-#include "base/text.h"
+#include "base/limits.h"
 #include "runner/answer.h"
+#include "runner/call.h"
 #include "runner/piped.h"
-#include "state/table.h"
+
+#ifdef SIMCTL_NO_TABLE
+#define TABLES NULL, NULL
+#else
+#define TABLES simctl_state_fields, simctl_input_fields
+#endif
 
 static const char usage[] =
     "call it as: runner IN OUT [--content FILE] [--until TICK] [--own-layout] [--lean]";
 
-struct call {
-    const char *in, *out;
-    bool describes, is_piped;
-    uint64_t watchdog_s;
-    struct replay_def def;
+struct runner {
+    simctl_match match; /* first, so that `fail` can find the rest */
+    struct host host;
+    struct rerun rerun;
+    struct buffer content;
+    bool is_opening;
 };
-
-static bool parse_call(struct call *call, char **words)
-{
-    for (; *words; words++) {
-        const char *word = *words;
-        if (strcmp(word, "--describe") == 0) {
-            call->describes = call->is_piped = true;
-        } else if (strcmp(word, "--piped") == 0) {
-            call->is_piped = true;
-        } else if (strcmp(word, "--own-layout") == 0) {
-            call->def.own_layout = true;
-        } else if (strcmp(word, "--lean") == 0) {
-            call->def.lean = true;
-        } else if (strcmp(word, "--content") == 0 && words[1]) {
-            call->def.content_path = *++words;
-        } else if (strcmp(word, "--until") == 0 && words[1]) {
-            if (!text_to_u64(*++words, &call->def.last_tick)) return false;
-        } else if (strcmp(word, "--watchdog") == 0 && words[1]) {
-            if (!text_to_u64(*++words, &call->watchdog_s)) return false;
-        } else if (word[0] == '-' || call->out) {
-            return false;
-        } else {
-            *(call->in ? &call->out : &call->in) = word;
-        }
-    }
-    return call->is_piped || (call->out && strcmp(call->in, call->out) != 0);
-}
-
-static bool read_stream(void *file, void *data, size_t size, size_t *got, struct problem *problem)
-{
-    *got = fread(data, 1, size, file);
-    return !ferror((FILE *)file) || FAIL(problem, VERDICT_UNUSABLE, "a file cannot be read");
-}
 
 static bool write_stream(void *file, const void *data, size_t size, struct problem *problem)
 {
@@ -81,55 +50,102 @@ static bool read_content(const char *path, struct buffer *content, struct proble
     if (!file) return false;
     uint8_t block[4096];
     size_t got = 0;
-    while (read_stream(file, block, sizeof block, &got, problem) && got > 0 && !content->failed)
+    struct source in = stdio_source(file);
+    while (in.read(file, block, sizeof block, &got, problem) && got > 0 && !content->failed)
         buffer_append(content, block, got);
     fclose(file);
+    if (buffer_reserve(content, 1)) content->data[content->size] = '\0';
     return content->failed ? FAIL_MEMORY(problem) : problem->verdict == VERDICT_PASS;
 }
 
-static bool use_table(struct host *host)
+static void on_fail(const simctl_match *match, const char *message)
 {
-#ifdef SIMCTL_NO_TABLE
-    (void)host;
-    return true;
-#else
-    struct header *build = &host->build;
-    struct problem *problem = &host->result->problem;
-    return table_layout(simctl_state_fields, build->state_size, &build->state_layout, problem) &&
-           table_layout(simctl_input_fields, build->input_size, &build->input_layout, problem);
-#endif
+    struct runner *runner = (struct runner *)match;
+    struct host *host = &runner->host;
+    const char *reason = message ? message : "it gave no reason";
+    if (runner->is_opening && !host->failed)
+        problem_set(&host->result->problem, VERDICT_UNUSABLE, "the game's `open` failed: %s",
+                    reason);
+    host->failed |= runner->is_opening;
+    host_fail(host, runner->rerun.tick, reason);
 }
 
-static void run_files(struct host *host, struct call *call)
+static bool load_game(struct runner *runner)
 {
-    struct problem *problem = &host->result->problem;
-    struct replay_def *def = &call->def;
-    if (def->content_path && !read_content(def->content_path, def->content, problem)) return;
+    const simctl_sim_def *def = runner->host.def = simctl_sim();
+    if (!def || def->abi == 0 || def->abi > SIMCTL_ABI || !def->name || !def->tick ||
+        def->state_size == 0 || def->state_size > MAX_STATE_SIZE ||
+        def->input_size > MAX_INPUT_SIZE)
+        return FAIL(&runner->host.result->problem, VERDICT_UNUSABLE,
+                    "simctl_sim() must give `abi`, `name`, `state_size` and `tick`, with sizes "
+                    "within the limits");
+    runner->match.fail = on_fail;
+    runner->match.tick_rate = def->tick_rate > 0 ? def->tick_rate : 60;
+    return host_load(&runner->host, TABLES);
+}
+
+static void run_match(struct runner *runner)
+{
+    struct host *host = &runner->host;
+    struct rerun *rerun = &runner->rerun;
+    const simctl_sim_def *def = host->def;
+    if (def->init) def->init(host->match, host->state);
+    if (host->failed) return;
+    rerun_start(rerun);
+    for (const simctl_input *inputs; (inputs = rerun_inputs(rerun)) != NULL; rerun_ticked(rerun)) {
+        simctl_running_tick = rerun->tick;
+        def->tick(host->match, host->state, inputs);
+    }
+    rerun_finish(rerun);
+    if (def->release) def->release(host->match, host->state);
+}
+
+static void replay(struct runner *runner)
+{
+    struct host *host = &runner->host;
+    const simctl_sim_def *def = host->def;
+    if (!rerun_open(&runner->rerun)) return;
+    runner->is_opening = true;
+    if (def->open) def->open(host->match);
+    runner->is_opening = false;
+    if (host->failed) return;
+    void *block = NULL;
+    host->state = state_allocate(def->state_size, &block);
+    if ((host->state || FAIL_MEMORY(&host->result->problem)) &&
+        rerun_check_identity(&runner->rerun))
+        run_match(runner);
+    if (def->close) def->close(host->match);
+    free(block);
+}
+
+static void run_files(struct runner *runner, const struct call *call)
+{
+    struct problem *problem = &runner->host.result->problem;
+    if (call->content_path && !read_content(call->content_path, &runner->content, problem)) return;
+    runner->match.content = runner->content.data;
+    runner->match.content_size = runner->content.size;
+    runner->match.content_path = call->content_path;
     FILE *in = open_file(call->in, "rb", problem);
     if (!in) return;
     FILE *out = open_file(call->out, "wb", problem);
     if (out) {
-        def->in = (struct source){in, read_stream};
-        def->out = (struct sink){out, write_stream};
-        simctl_replay(host, def);
+        runner->rerun.def.in = stdio_source(in);
+        runner->rerun.def.out = (struct sink){out, write_stream};
+        replay(runner);
         fclose(out);
     }
     fclose(in);
 }
 
-static void run(struct host *host, struct call *call)
+static void run(struct runner *runner, const struct call *call)
 {
-    if (!simctl_host_load(host) || !use_table(host)) return;
-    if (!call->is_piped) {
-        run_files(host, call);
-        return;
-    }
-    simctl_piped_describe(host);
-#ifdef _WIN32
-    _setmode(_fileno(stdin), _O_BINARY);
-#endif
-    call->def.in = (struct source){stdin, read_stream};
-    if (!call->describes) simctl_piped_replay(host, call->def, (unsigned)call->watchdog_s);
+    struct pipeline pipeline;
+    runner->rerun.def = call->def;
+    if (!load_game(runner)) return;
+    if (!call->is_piped)
+        run_files(runner, call);
+    else if (simctl_piped_open(&pipeline, &runner->rerun, call))
+        replay(runner);
 }
 
 static void print_result(struct result *result, bool checked)
@@ -148,23 +164,22 @@ static void print_result(struct result *result, bool checked)
 int main(int count, char **words)
 {
     static struct result result; /* too large for a small stack */
-    struct buffer content = {0};
-    struct call call = {.def = {.content = &content, .last_tick = UINT64_MAX}};
-    struct host host = {.result = &result};
-    bool is_well_formed = count > 0 && parse_call(&call, words + 1);
-    if (call.is_piped) setvbuf(stdout, NULL, _IOFBF, 4 * ANSWER_DATA_SIZE);
+    struct call call = {0};
+    struct runner runner = {.host = {.result = &result, .match = &runner.match},
+                            .rerun = {.host = &runner.host}};
+    bool is_well_formed = count > 0 && simctl_call_parse(&call, words + 1);
+    if (call.is_piped) simctl_piped_begin();
     if (is_well_formed)
-        run(&host, &call);
+        run(&runner, &call);
     else
         problem_set(&result.problem, VERDICT_USAGE, "%s", usage);
-    simctl_host_close(&host);
-    buffer_free(&content);
-    if (!call.is_piped) {
-        print_result(&result, !call.def.own_layout);
-        return verdict_exit_code(result.problem.verdict);
+    rerun_free(&runner.rerun);
+    host_free(&runner.host);
+    buffer_free(&runner.content);
+    if (call.is_piped) {
+        simctl_piped_end(&result);
+        return 0;
     }
-    simctl_piped_result(&result);
-    simctl_answer_begin("done");
-    simctl_answer_end();
-    return 0;
+    print_result(&result, !call.def.own_layout);
+    return verdict_exit_code(result.problem.verdict);
 }

@@ -7,15 +7,15 @@
 #define set_watchdog(seconds) ((void)(seconds))
 #endif
 
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#endif
+
 #include "base/bytes.h"
 #include "format/chunk.h"
 #include "format/layout_codec.h"
 #include "runner/answer.h"
-
-struct pipeline {
-    const struct result *result;
-    unsigned watchdog_s;
-};
 
 static int draw(int *counter)
 {
@@ -33,12 +33,12 @@ static bool evaluates_left_first(void)
     return is_ascending(draw(&counter), draw(&counter));
 }
 
-void simctl_piped_describe(const struct host *host)
+static void answer_game(const struct host *host)
 {
     const simctl_sim_def *def = host->def;
     bool has_input_fields = def->input_size > 0 && !host->build.variable_input;
     simctl_answer_begin("game");
-    simctl_answer_text(simctl_host_needs_layout(host) ? def->state_type : NULL);
+    simctl_answer_text(host_needs_layout(host) ? def->state_type : NULL);
     simctl_answer_number(def->state_size);
     simctl_answer_text(has_input_fields ? def->input_type : NULL);
     simctl_answer_number(def->input_size);
@@ -59,7 +59,7 @@ static void answer_difference(const struct difference *difference)
     simctl_answer_end();
 }
 
-void simctl_piped_result(const struct result *result)
+static void answer_result(const struct result *result)
 {
     simctl_answer_begin("result");
     simctl_answer_number(result->problem.verdict);
@@ -99,7 +99,7 @@ static void answer_state(void *context, uint64_t tick, bool is_first_mismatch)
 {
     const struct pipeline *pipeline = context;
     /* At once, since a game that has gone astray may not live to the end. */
-    if (is_first_mismatch) simctl_piped_result(pipeline->result);
+    if (is_first_mismatch) answer_result(pipeline->result);
     simctl_answer_begin("state");
     simctl_answer_number(tick);
     simctl_answer_number(pipeline->result->hash);
@@ -131,16 +131,35 @@ static bool read_layout(struct source in, struct layout *layout, struct problem 
     return done;
 }
 
-void simctl_piped_replay(struct host *host, struct replay_def def, unsigned watchdog_s)
+void simctl_piped_begin(void)
+{
+    setvbuf(stdout, NULL, _IOFBF, 4 * ANSWER_DATA_SIZE);
+#ifdef _WIN32
+    _setmode(_fileno(stdin), _O_BINARY);
+#endif
+}
+
+bool simctl_piped_open(struct pipeline *pipeline, struct rerun *rerun, const struct call *call)
 {
     enum { OPENING_TIMEOUTS = 5 };
-    struct pipeline pipeline = {host->result, watchdog_s};
+    struct host *host = rerun->host;
+    struct rerun_def *def = &rerun->def;
     struct problem *problem = &host->result->problem;
-    def.out = (struct sink){NULL, answer_data};
-    def.context = &pipeline;
-    def.on_state = answer_state;
-    if (watchdog_s) set_watchdog(watchdog_s * OPENING_TIMEOUTS);
-    if (read_layout(def.in, &host->build.state_layout, problem) &&
-        read_layout(def.in, &host->build.input_layout, problem))
-        simctl_replay(host, &def);
+    answer_game(host);
+    if (call->describes) return false;
+    *pipeline = (struct pipeline){host->result, (unsigned)call->watchdog_s};
+    def->in = stdio_source(stdin);
+    def->out = (struct sink){NULL, answer_data};
+    def->context = pipeline;
+    def->on_state = answer_state;
+    if (pipeline->watchdog_s) set_watchdog(pipeline->watchdog_s * OPENING_TIMEOUTS);
+    return read_layout(def->in, &host->build.state_layout, problem) &&
+           read_layout(def->in, &host->build.input_layout, problem);
+}
+
+void simctl_piped_end(const struct result *result)
+{
+    answer_result(result);
+    simctl_answer_begin("done");
+    simctl_answer_end();
 }

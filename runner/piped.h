@@ -3,15 +3,24 @@
 #ifndef RUNNER_PIPED_H
 #define RUNNER_PIPED_H
 
-#include "runner/replay.h"
+#include "runner/call.h"
 
-/* Names the types whose layouts simctl is to hand over, and this platform's traits. */
-void simctl_piped_describe(const struct host *host);
+struct pipeline {
+    const struct result *result;
+    unsigned watchdog_s;
+};
 
-/* The input starts with the state's and the input's layout, each after its size as 32 bits. Past
- * `watchdog_s` in one tick the runner ends itself, where the system has alarms; 0 means never. */
-void simctl_piped_replay(struct host *host, struct replay_def def, unsigned watchdog_s);
+/* Sets the standard streams up, before any is used. */
+void simctl_piped_begin(void);
 
-void simctl_piped_result(const struct result *result);
+/* Names the types whose layouts simctl is to hand over, and this platform's traits. Unless that is
+ * all that the call asks for, it then reads the state's and the input's layout, each after its size
+ * as 32 bits, and connects the rerun to the pipes. Returns whether to open it.
+ *
+ * Past the call's watchdog in one tick the runner ends itself, where the system has alarms. The
+ * pipeline must outlast the rerun's ticks. */
+bool simctl_piped_open(struct pipeline *pipeline, struct rerun *rerun, const struct call *call);
+
+void simctl_piped_end(const struct result *result);
 
 #endif

@@ -1,4 +1,5 @@
 /* The public calls. They check their own order, and go on to a driver or to a live recording. */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,8 @@
 #include "base/text.h"
 #include "embed/definition.h"
 #include "embed/loader.h"
+#include "embed/playback.h"
+#include "embed/take.h"
 
 enum phase { PHASE_OPEN, PHASE_BETWEEN_TICKS, PHASE_IN_TICK, PHASE_OVER };
 
@@ -17,6 +20,9 @@ struct simctl_recorder {
     simctl_sim_def game;
     enum phase phase;
     uint64_t tick; /* the last that has begun */
+
+    struct take *take; /* set only by open, since a crash may read it at any time */
+    simctl_input seats[MAX_PLAYERS];
 
     bool is_playing;
     struct driven_game driven;
@@ -34,6 +40,21 @@ static void end_with(simctl_recorder *recorder, simctl_recorder_status status, c
     recorder->status = status;
     text_copy(recorder->message, sizeof recorder->message, message);
     if (recorder->driver) recorder->driver->fail(recorder->driver->context, status, message);
+    if (recorder->take && status == SIMCTL_RECORDER_GAME_FAILED)
+        take_fail(recorder->take, message);
+    else if (recorder->take)
+        take_break_off(recorder->take, recorder->tick, message);
+}
+
+static void end_for(simctl_recorder *recorder, const struct problem *problem)
+{
+    end_with(recorder, status_of_problem(problem), problem->message);
+}
+
+/* Is a match being recorded? */
+static bool is_live(const simctl_recorder *recorder)
+{
+    return recorder && recorder->take && recorder->phase != PHASE_OVER;
 }
 
 static void on_hook_failure(const simctl_match *match, const char *message)
@@ -87,6 +108,8 @@ static bool adopt(simctl_recorder *recorder, const simctl_recorder_def *def,
                                             .state_fields = def->state_fields,
                                             .input_fields = def->input_fields,
                                             .match = &recorder->match};
+    if (def->play_path && def->path && strcmp(def->play_path, def->path) == 0)
+        return FAIL(problem, VERDICT_USAGE, "`path` would overwrite the file in `play_path`");
     return recorder->is_playing || definition_allows(&recorder->game, &recorder->match, problem);
 }
 
@@ -106,14 +129,26 @@ static void open_playback(simctl_recorder *recorder, simctl_match *match)
     match->content_path = played->content_path;
 }
 
+static void open_file_playback(simctl_recorder *recorder, simctl_match *match)
+{
+    struct playback_driver *playback = playback_new(recorder->def.play_path, recorder->def.path);
+    if (!playback) {
+        end_with(recorder, SIMCTL_RECORDER_NO_MEMORY, "out of memory");
+        return;
+    }
+    recorder->driver = &playback->driver;
+    open_playback(recorder, match);
+}
+
 simctl_recorder *simctl_recorder_open(const simctl_recorder_def *def, simctl_match *match)
 {
     struct problem problem;
     simctl_recorder *recorder = calloc(1, sizeof *recorder);
     if (!recorder) return NULL;
-    recorder->is_playing = loader_has_driver();
-    if (recorder->is_playing) recorder->driver = loader_load_driver(&problem);
-    if (recorder->is_playing && !recorder->driver) {
+    bool is_driven = loader_has_driver();
+    recorder->is_playing = is_driven || (def && def->play_path);
+    if (is_driven) recorder->driver = loader_load_driver(&problem);
+    if (is_driven && !recorder->driver) {
         /* Whoever started the game has no other way to hear of it. */
         fprintf(stderr, "simctl recorder: %s\n", problem.message);
         end_with(recorder, SIMCTL_RECORDER_CANNOT_PLAY, problem.message);
@@ -121,8 +156,11 @@ simctl_recorder *simctl_recorder_open(const simctl_recorder_def *def, simctl_mat
         end_with(recorder, SIMCTL_RECORDER_MISUSED, problem.message);
     } else if (recorder->driver) {
         open_playback(recorder, match);
+    } else if (recorder->is_playing) {
+        open_file_playback(recorder, match);
     } else {
-        end_with(recorder, SIMCTL_RECORDER_CANNOT_WRITE, "this recorder only plays back");
+        recorder->take = take_open(&recorder->def, &recorder->match, &problem);
+        if (!recorder->take) end_for(recorder, &problem);
     }
     return recorder;
 }
@@ -135,8 +173,17 @@ bool simctl_recorder_is_playing(const simctl_recorder *recorder)
 uint64_t simctl_recorder_start(simctl_recorder *recorder, void *state, uint64_t tick)
 {
     if (!is_due(recorder, PHASE_OPEN, "start")) return tick;
+    struct problem problem;
+    const simctl_sim_def *game = &recorder->game;
     recorder->phase = PHASE_BETWEEN_TICKS;
-    return recorder->tick = recorder->driver->start(recorder->driver->context, state);
+    recorder->tick = tick;
+    if (!state && (game->flags & SIMCTL_FLAT || !(game->describe || game->save)))
+        end_with(recorder, SIMCTL_RECORDER_MISUSED, "simctl_recorder_start needs the state");
+    else if (recorder->driver)
+        recorder->tick = recorder->driver->start(recorder->driver->context, state);
+    else if (!take_start(recorder->take, state, tick, &problem))
+        end_for(recorder, &problem);
+    return recorder->tick;
 }
 
 static bool may_begin(simctl_recorder *recorder, uint64_t tick, bool has_inputs)
@@ -187,6 +234,14 @@ static bool play_plain(simctl_recorder *recorder, uint8_t *inputs)
     return seats != NULL;
 }
 
+static void record_inputs(simctl_recorder *recorder, const simctl_input *seats)
+{
+    struct problem problem;
+    if (!definition_takes(&recorder->game, seats, recorder->match.players, &problem) ||
+        !take_begin_tick(recorder->take, recorder->tick, seats, &problem))
+        end_for(recorder, &problem);
+}
+
 bool simctl_recorder_begin_tick(simctl_recorder *recorder, uint64_t tick, void *inputs)
 {
     if (!recorder) return true;
@@ -195,12 +250,22 @@ bool simctl_recorder_begin_tick(simctl_recorder *recorder, uint64_t tick, void *
                  "a game with SIMCTL_VARIABLE_INPUT calls simctl_recorder_begin_tick_seats");
     if (!may_begin(recorder, tick, inputs || recorder->game.input_size == 0))
         return !recorder->is_playing;
-    return play_plain(recorder, inputs);
+    if (recorder->is_playing) return play_plain(recorder, inputs);
+    uint32_t size = (uint32_t)recorder->game.input_size;
+    for (size_t seat = 0; seat < recorder->match.players; seat++)
+        recorder->seats[seat] = (simctl_input){
+            .data = size > 0 ? (const char *)inputs + seat * size : "", .size = size};
+    record_inputs(recorder, recorder->seats);
+    return true;
 }
 
 bool simctl_recorder_begin_tick_seats(simctl_recorder *recorder, uint64_t tick, simctl_input *seats)
 {
     if (!may_begin(recorder, tick, seats != NULL)) return !simctl_recorder_is_playing(recorder);
+    if (!recorder->is_playing) {
+        record_inputs(recorder, seats);
+        return true;
+    }
     const simctl_input *played = next_played(recorder);
     if (played) memcpy(seats, played, recorder->match.players * sizeof *seats);
     return played != NULL;
@@ -210,33 +275,40 @@ uint64_t simctl_recorder_end_tick(simctl_recorder *recorder)
 {
     if (!is_due(recorder, PHASE_IN_TICK, "end_tick")) return 0;
     recorder->phase = PHASE_BETWEEN_TICKS;
-    recorder->driver->end_tick(recorder->driver->context);
-    return 0;
+    struct problem problem;
+    uint64_t hash = 0;
+    if (recorder->driver)
+        recorder->driver->end_tick(recorder->driver->context);
+    else if (!take_end_tick(recorder->take, &hash, &problem))
+        end_for(recorder, &problem);
+    return hash;
 }
 
 void simctl_recorder_confirm(simctl_recorder *recorder, uint64_t tick)
 {
-    (void)recorder, (void)tick;
+    if (is_live(recorder) && recorder->phase != PHASE_OPEN) take_confirm(recorder->take, tick);
 }
 
 void simctl_recorder_note(simctl_recorder *recorder, const char *text)
 {
-    (void)recorder, (void)text;
+    if (is_live(recorder)) take_note(recorder->take, recorder->tick, text);
 }
 
 void simctl_recorder_fact(simctl_recorder *recorder, const char *key, const char *value)
 {
-    (void)recorder, (void)key, (void)value;
+    if (is_live(recorder)) take_fact(recorder->take, recorder->tick, key, value);
 }
 
 void simctl_recorder_desync(simctl_recorder *recorder, const char *text)
 {
-    (void)recorder, (void)text;
+    if (is_live(recorder)) take_desync(recorder->take, recorder->tick, text);
 }
 
 void simctl_recorder_crash(simctl_recorder *recorder, const char *text)
 {
-    (void)recorder, (void)text;
+    int error = errno;
+    if (recorder && recorder->take) take_crash(recorder->take, text);
+    errno = error;
 }
 
 /* Adds the recorder's own failure, which comes first, to the status of what is behind it. */
@@ -266,6 +338,7 @@ simctl_recorder_status simctl_recorder_get_status(simctl_recorder *recorder, cha
     simctl_recorder_status status = SIMCTL_RECORDER_OK;
     const struct driver *driver = recorder->driver;
     if (driver) status = driver->status(driver->context, text, sizeof text);
+    if (recorder->take) status = take_status(recorder->take, text);
     return tell_status(recorder, status, text, message, capacity);
 }
 
@@ -277,6 +350,7 @@ simctl_recorder_status simctl_recorder_close(simctl_recorder *recorder, char *me
     simctl_recorder_status status = SIMCTL_RECORDER_OK;
     const struct driver *driver = recorder->driver;
     if (driver) status = driver->close(driver->context, text, sizeof text);
+    if (recorder->take) status = take_close(recorder->take, text);
     status = tell_status(recorder, status, text, message, capacity);
     free(recorder);
     return status;

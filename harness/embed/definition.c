@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/limits.h"
+#include "format/order.h"
 
 #define MISUSE(problem, ...) FAIL(problem, VERDICT_USAGE, __VA_ARGS__)
 
@@ -86,4 +87,13 @@ bool definition_allows(const simctl_sim_def *game, const simctl_match *match,
         return MISUSE(problem, "the match has a `content_size` but no `content`");
     return is_rate(match->tick_rate) ||
            MISUSE(problem, "the match's `tick_rate` is not a positive number");
+}
+
+bool definition_takes(const simctl_sim_def *game, const simctl_input *seats, uint32_t players,
+                      struct problem *problem)
+{
+    struct order order = {.players = players,
+                          .input_size = (uint32_t)game->input_size,
+                          .variable_input = game->flags & SIMCTL_VARIABLE_INPUT};
+    return order_takes_inputs(&order, seats, problem);
 }

@@ -14,4 +14,7 @@ bool definition_adopt(const simctl_recorder_def *def, simctl_sim_def *game,
 bool definition_allows(const simctl_sim_def *game, const simctl_match *match,
                        struct problem *problem);
 
+bool definition_takes(const simctl_sim_def *game, const simctl_input *seats, uint32_t players,
+                      struct problem *problem);
+
 #endif

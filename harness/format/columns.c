@@ -145,8 +145,7 @@ static bool take_series(struct cursor *cursor, uint8_t *series, size_t size)
 
 /* unread[tick] is where that tick's next seat begins among the rows' bytes. */
 static bool encode_seat(const struct order *order, struct rows rows, uint32_t seat,
-                        uint32_t *unread, uint32_t *starts, struct buffer *series,
-                        struct buffer *out)
+                        uint32_t *unread, uint32_t *starts, uint8_t *columns, struct buffer *out)
 {
     size_t runs_at = out->size;
     put_runs(rows.shapes + seat, order->players, rows.ticks, out);
@@ -158,9 +157,6 @@ static bool encode_seat(const struct order *order, struct rows rows, uint32_t se
     if (extent.bytes == 0) return true;
     find_column_starts(runs, rows.ticks, extent.widest, starts);
 
-    series->size = 0;
-    uint8_t *columns = buffer_extend(series, extent.bytes);
-    if (!columns) return false;
     for (uint32_t tick = 0; tick < rows.ticks; tick++) {
         uint32_t size = shape_size(rows.shapes[tick * order->players + seat]);
         const uint8_t *input = rows.bytes + unread[tick];
@@ -171,12 +167,31 @@ static bool encode_seat(const struct order *order, struct rows rows, uint32_t se
     return put_series(columns, extent.bytes, out);
 }
 
+static size_t offsets_size(const struct order *order, uint32_t ticks)
+{
+    return (ticks + order->input_size + 1) * sizeof(uint32_t);
+}
+
+bool columns_reserve(const struct order *order, uint32_t ticks, struct buffer *scratch,
+                     struct buffer *out)
+{
+    enum { LONGEST_RUN_SIZE = 2 * VARINT_BITS / 7 };
+    size_t row = (size_t)order->players * order->input_size;
+    size_t bytes = row > 0 && ticks > BLOCK_BYTES / row ? BLOCK_BYTES + row : ticks * row;
+    size_t runs = (size_t)order->players * ticks * LONGEST_RUN_SIZE;
+    scratch->size = out->size = 0;
+    return buffer_reserve(scratch, offsets_size(order, ticks) + bytes) &&
+           buffer_reserve(out,
+                          sizeof ticks + runs + bytes + bytes / 2 + 2 * (size_t)order->players);
+}
+
 bool columns_encode(const struct order *order, struct rows rows, struct buffer *scratch,
                     struct buffer *out)
 {
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < rows.ticks * order->players; i++) bytes += shape_size(rows.shapes[i]);
     scratch->size = 0;
-    uint32_t *unread =
-        buffer_extend(scratch, (rows.ticks + order->input_size + 1) * sizeof *unread);
+    uint32_t *unread = buffer_extend(scratch, offsets_size(order, rows.ticks) + bytes);
     if (!unread) return false;
     uint32_t offset = 0;
     for (uint32_t tick = 0; tick < rows.ticks; tick++) {
@@ -185,11 +200,10 @@ bool columns_encode(const struct order *order, struct rows rows, struct buffer *
             offset += shape_size(rows.shapes[tick * order->players + seat]);
     }
     buffer_put_u32(out, rows.ticks);
-    struct buffer series = {0};
+    uint8_t *columns = scratch->data + offsets_size(order, rows.ticks);
     bool encoded = true;
     for (uint32_t seat = 0; encoded && seat < order->players; seat++)
-        encoded = encode_seat(order, rows, seat, unread, unread + rows.ticks, &series, out);
-    buffer_free(&series);
+        encoded = encode_seat(order, rows, seat, unread, unread + rows.ticks, columns, out);
     return encoded;
 }
 

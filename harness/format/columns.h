@@ -26,6 +26,10 @@ struct rows {
 bool columns_encode(const struct order *order, struct rows rows, struct buffer *scratch,
                     struct buffer *out);
 
+/* Empties both buffers, and makes them large enough for any block of this many ticks. */
+bool columns_reserve(const struct order *order, uint32_t ticks, struct buffer *scratch,
+                     struct buffer *out);
+
 struct column_reader {
     struct seats seats;
     uint32_t players;

@@ -29,6 +29,7 @@ const char *header_text_name(enum header_text which)
         [TEXT_COMMIT] = "commit",     [TEXT_PLATFORM] = "platform",
         [TEXT_IDENTITY] = "identity", [TEXT_PARAMS] = "params",
         [TEXT_IGNORE] = "ignore",     [TEXT_CONTENT_NAME] = "content_name",
+        [TEXT_FACTS] = "facts",
     };
     return names[which];
 }

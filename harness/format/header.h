@@ -27,6 +27,7 @@ enum header_text {
     TEXT_PARAMS,       /* a JSON object */
     TEXT_IGNORE,       /* the fields of state_layout that the hash leaves out */
     TEXT_CONTENT_NAME, /* for people to read; never used as a path */
+    TEXT_FACTS,        /* a JSON object of strings: what the game told of its machine */
     TEXT_COUNT
 };
 

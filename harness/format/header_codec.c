@@ -87,8 +87,8 @@ static bool take_text(struct cursor *value, char **text, struct problem *problem
     return true;
 }
 
-static bool take_fact(uint32_t fact, struct cursor *value, uint64_t numbers[NUMBER_FACTS],
-                      struct header *header, struct problem *problem)
+static bool decode_fact(uint32_t fact, struct cursor *value, uint64_t numbers[NUMBER_FACTS],
+                        struct header *header, struct problem *problem)
 {
     if (fact >= FACT_TEXT && fact < FACT_TEXT + TEXT_COUNT)
         return take_text(value, &header->text[fact - FACT_TEXT], problem);
@@ -120,7 +120,7 @@ bool header_decode(const struct buffer *payload, struct header *header, struct p
         uint32_t size = cursor_u32(&cursor);
         struct cursor value = {cursor_take(&cursor, size), size, false};
         if (!value.at || fact < lowest_next) return malformed(problem);
-        if (!take_fact(fact, &value, numbers, header, problem)) return false;
+        if (!decode_fact(fact, &value, numbers, header, problem)) return false;
         lowest_next = (uint64_t)fact + 1;
     }
     if (numbers[FACT_VARIABLE_INPUT] > 1 || numbers[FACT_HAS_SUMS] > 1) return malformed(problem);

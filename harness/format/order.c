@@ -141,8 +141,8 @@ bool order_read(struct order *order, const struct entry *entry, struct problem *
     return MISPLACED(problem, "an entry is of no known kind");
 }
 
-static bool has_inputs(const struct order *order, const simctl_input *inputs,
-                       struct problem *problem)
+bool order_takes_inputs(const struct order *order, const simctl_input *inputs,
+                        struct problem *problem)
 {
     if (!inputs) return FAIL(problem, VERDICT_UNUSABLE, "a tick lacks its inputs");
     for (uint32_t seat = 0; seat < order->players; seat++) {
@@ -171,7 +171,7 @@ static bool has_parts(const struct order *order, const struct entry *entry, stru
 {
     if (entry->kind == ENTRY_START) return has_sums(order, entry->sums, problem);
     if (entry->kind == ENTRY_TICK)
-        return has_inputs(order, entry->inputs, problem) &&
+        return order_takes_inputs(order, entry->inputs, problem) &&
                (!entry->hashed || has_sums(order, entry->sums, problem));
     return !entry_has_data(entry) || entry->data || entry->size == 0 ||
            FAIL(problem, VERDICT_UNUSABLE, "an entry has a size but no data");

@@ -33,6 +33,10 @@ bool order_read(struct order *order, const struct entry *entry, struct problem *
  * Every fault is VERDICT_UNUSABLE. */
 bool order_write(struct order *order, const struct entry *entry, struct problem *problem);
 
+/* Are these inputs of the right sizes? It is part of order_write. */
+bool order_takes_inputs(const struct order *order, const simctl_input *inputs,
+                        struct problem *problem);
+
 /* Gives the last tick, which was written without it, its hash. */
 bool order_write_hash(struct order *order, const uint8_t *sums, struct problem *problem);
 

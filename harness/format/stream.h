@@ -2,7 +2,7 @@
 #ifndef FORMAT_STREAM_H
 #define FORMAT_STREAM_H
 
-#include <stddef.h>
+#include <stdio.h>
 
 #include "base/buffer.h"
 #include "base/problem.h"
@@ -12,6 +12,8 @@ struct source {
     /* Fills `data`, short only at the end of the stream, and says how much in `got`. */
     bool (*read)(void *context, void *data, size_t size, size_t *got, struct problem *problem);
 };
+
+struct source stdio_source(FILE *file);
 
 struct sink {
     void *context;

@@ -192,6 +192,15 @@ bool writer_flush(struct writer *writer, struct problem *problem)
            settle(writer, write_block(writer, false, problem), problem);
 }
 
+bool writer_reserve(struct writer *writer, uint32_t ticks, struct problem *problem)
+{
+    /* Enough for an end, and for a path. */
+    size_t size = INDEX_CAPACITY * sizeof(struct index_item) + MESSAGE_SIZE + MAX_NAME_SIZE;
+    return (columns_reserve(&writer->progress.order, ticks, &writer->scratch, &writer->payload) &&
+            buffer_reserve(&writer->payload, size)) ||
+           FAIL_MEMORY(problem);
+}
+
 static struct writer *allocate_writer(const struct writer_def *def, struct problem *problem)
 {
     struct writer *writer = calloc(1, sizeof *writer);

@@ -35,6 +35,10 @@ bool writer_put(struct writer *writer, const struct entry *entry, struct problem
 /* Writes the ticks held back so far. It is called by itself as blocks fill up. */
 bool writer_flush(struct writer *writer, struct problem *problem);
 
+/* From here on a writer with no codec allocates nothing, so long as it is flushed every `ticks`
+ * ticks and an end's text has less than MESSAGE_SIZE bytes. */
+bool writer_reserve(struct writer *writer, uint32_t ticks, struct problem *problem);
+
 void writer_free(struct writer *writer);
 
 /* The bytes of the file that a journal vouches for: 0 until the header is out. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "recorder/clues.h"
 #include "recorder/explain.h"
 #include "recorder/input_adapter.h"
 #include "recorder/scribe.h"
@@ -15,6 +16,7 @@ struct recorder {
     struct imager imager;
     struct input_adapter adapter;
     struct scribe scribe;
+    struct clues clues;
 
     uint64_t start_tick, tick;
     const struct entry *entry; /* of the tick being played back */
@@ -93,6 +95,7 @@ static bool take_extra(struct recorder *recorder, const struct entry *entry,
                        struct problem *problem)
 {
     const struct playback *in = &recorder->def.in;
+    clues_take(&recorder->clues, entry);
     if (entry->kind == ENTRY_NOTE && recorder->def.out)
         return writer_put(recorder->def.out, entry, problem);
     if (recorder->seeking_state && (entry->kind == ENTRY_KEYFRAME || entry->kind == ENTRY_STATE)) {
@@ -165,25 +168,40 @@ static bool take_state(struct recorder *recorder, const struct entry *entry, boo
     return !recorder->stopped;
 }
 
+/* Where only one side has names, bytes can still be copied if none of them is an address. */
+static bool is_same_struct(const struct header *a, const struct header *b)
+{
+    if (a->state_size != b->state_size) return false;
+    if (layout_equal(&a->state_layout, &b->state_layout)) return true;
+    if (layout_count(&a->state_layout) > 0 && layout_count(&b->state_layout) > 0) return false;
+    const struct layout *named = &(layout_count(&a->state_layout) > 0 ? a : b)->state_layout;
+    for (uint32_t i = 0; i < layout_count(named); i++)
+        if (layout_field(named, i)->kind == FIELD_POINTER) return false;
+    return strcmp(header_text(a, TEXT_PLATFORM), header_text(b, TEXT_PLATFORM)) == 0;
+}
+
 /* A recording that starts mid-match has the state to start from. */
 static bool load_start(struct recorder *recorder)
 {
     const struct playback *in = &recorder->def.in;
     const struct subject *subject = &recorder->def.subject;
     const struct header *build = subject->build;
-    bool same_struct = in->header->state_size == build->state_size &&
-                       layout_equal(&in->header->state_layout, &build->state_layout);
-    if (!subject->load_keyframe || in->header->form != build->form ||
-        !(subject->save || same_struct))
+    bool same_form = in->header->form == build->form ||
+                     (in->header->form < FORM_DESCRIBED && build->form < FORM_DESCRIBED);
+    if (!subject->load_keyframe || !same_form ||
+        !(subject->save || is_same_struct(in->header, build)))
         return FAIL(&recorder->result->problem, VERDICT_UNUSABLE,
                     "the recording starts at tick %" PRIu64 ", from a state that this build cannot "
                     "load: %s",
                     recorder->tick,
-                    subject->load_keyframe ? "its layout has changed"
-                                           : "it needs `save` and `load`");
+                    subject->load_keyframe
+                        ? "its layout has changed, or has pointers and no field table"
+                        : "it needs `save` and `load`");
     const struct entry *entry = read_up_to(recorder, ENTRY_KEYFRAME);
-    return entry && in->unpack(in->context, &recorder->result->problem) &&
-           subject->load_keyframe(subject->context, entry->data, entry->size);
+    if (!entry || !in->unpack(in->context, &recorder->result->problem)) return false;
+    if (recorder->def.out && !buffer_append(&recorder->scribe.snapshot, entry->data, entry->size))
+        return FAIL_MEMORY(&recorder->result->problem);
+    return subject->load_keyframe(subject->context, entry->data, entry->size);
 }
 
 bool recorder_start(struct recorder *recorder)
@@ -286,9 +304,23 @@ static void list_new_paths(const struct recorder *recorder)
     }
 }
 
+static void tell_clues(struct recorder *recorder)
+{
+    const struct playback *in = &recorder->def.in;
+    uint64_t tick = recorder->result->tick;
+    struct problem unheard;
+    bool wants_more = !recorder->read_to_end && clues_may_follow(in->header);
+    while (wants_more) {
+        const struct entry *entry = in->next(in->context, &unheard);
+        wants_more = entry && clues_take_later(&recorder->clues, entry, tick);
+    }
+    clues_tell(&recorder->clues, "the recording", recorder->result);
+}
+
 void recorder_finish(struct recorder *recorder)
 {
     struct result *result = recorder->result;
+    if (recorder->diverged && result->problem.verdict == VERDICT_DIVERGED) tell_clues(recorder);
     list_new_paths(recorder);
     if (result->problem.verdict != VERDICT_PASS) return;
     if (recorder->read_to_end && recorder->tick == recorder->start_tick &&
@@ -309,5 +341,6 @@ void recorder_free(struct recorder *recorder)
     imager_free(&recorder->imager);
     input_adapter_free(&recorder->adapter);
     scribe_free(&recorder->scribe);
+    clues_free(&recorder->clues);
     free(recorder);
 }

@@ -51,6 +51,18 @@ static bool write_keyframe(struct scribe *scribe, uint64_t tick)
     return (keyframe.size > 0 && !imager->described) || put(scribe, state);
 }
 
+static bool write_first_keyframe(struct scribe *scribe, uint64_t tick)
+{
+    struct entry loaded = {.kind = ENTRY_KEYFRAME,
+                           .tick = tick,
+                           .data = scribe->snapshot.data,
+                           .size = scribe->snapshot.size};
+    const struct imager *imager = scribe->imager;
+    bool takes_own =
+        imager->subject.keyframe && imager->header->form == imager->subject.build->form;
+    return (takes_own || put(scribe, loaded)) && write_keyframe(scribe, tick);
+}
+
 bool scribe_state(struct scribe *scribe, uint64_t tick, bool is_start, bool declare_paths)
 {
     const struct imager *imager = scribe->imager;
@@ -68,7 +80,7 @@ bool scribe_state(struct scribe *scribe, uint64_t tick, bool is_start, bool decl
                                           .hashed = true,
                                           .hash = imager->hash,
                                           .sums = sums}) &&
-               (tick == 0 || write_keyframe(scribe, tick));
+               (tick == 0 || write_first_keyframe(scribe, tick));
     if (!writer_hash(scribe->out, imager->hash, sums, problem)) return false;
     return scribe->lean || tick - scribe->keyframe_tick < keyframe_interval(imager->size) ||
            write_keyframe(scribe, tick);

@@ -13,7 +13,7 @@ struct scribe {
     bool lean;
 
     struct sums sums;
-    struct buffer snapshot;
+    struct buffer snapshot; /* at a start past tick 0, the one that was loaded */
     size_t paths_seen;
     uint32_t paths_written;
     uint64_t keyframe_tick;

@@ -114,6 +114,15 @@ static double decode_float(bool big_endian, uint32_t size, const uint8_t *bytes)
     return get_bit(big_endian, size, bytes, size * 8 - 1) ? -magnitude : magnitude;
 }
 
+/* rint, for what is not negative. That one would make a game that embeds the recorder link libm. */
+static double round_to_even(double real)
+{
+    if (real >= 0x1p52) return real;
+    uint64_t whole = (uint64_t)real;
+    double rest = real - (double)whole;
+    return (double)(whole + (rest > 0.5 || (rest == 0.5 && whole % 2)));
+}
+
 static void encode_float(bool big_endian, uint32_t size, uint8_t *bytes, double real)
 {
     struct float_shape shape = shape_of(size);
@@ -122,8 +131,8 @@ static void encode_float(bool big_endian, uint32_t size, uint8_t *bytes, double 
     double fraction = isnan(real) ? 0.5 : 0;
     if (isfinite(real)) {
         double scaled = frexp(fabs(real), &exponent);
-        scaled =
-            ldexp(rint(ldexp(scaled, (int)shape.fraction_bits + 1)), -(int)shape.fraction_bits - 1);
+        scaled = ldexp(round_to_even(ldexp(scaled, (int)shape.fraction_bits + 1)),
+                       -(int)shape.fraction_bits - 1);
         if (scaled >= 1) {
             scaled /= 2;
             exponent++;

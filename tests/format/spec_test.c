@@ -34,8 +34,8 @@ static void print_layout(FILE *out, int id, const struct layout *layout)
 static void print_header(FILE *out, const struct header *header)
 {
     static const enum header_text texts[] = {
-        TEXT_GAME,     TEXT_VERSION,  TEXT_BUILD,  TEXT_COMPILER, TEXT_COMMIT,
-        TEXT_PLATFORM, TEXT_IDENTITY, TEXT_PARAMS, TEXT_IGNORE,   TEXT_CONTENT_NAME};
+        TEXT_GAME,     TEXT_VERSION, TEXT_BUILD,  TEXT_COMPILER,     TEXT_COMMIT, TEXT_PLATFORM,
+        TEXT_IDENTITY, TEXT_PARAMS,  TEXT_IGNORE, TEXT_CONTENT_NAME, TEXT_FACTS};
     uint64_t tick_rate = 0;
     memcpy(&tick_rate, &header->tick_rate, sizeof tick_rate);
     uint64_t numbers[] = {header->seed,         header->players,      tick_rate,
@@ -46,7 +46,7 @@ static void print_header(FILE *out, const struct header *header)
     for (int id = 0; id < 10; id++) fprintf(out, "\n%d: %" PRIu64, id, numbers[id]);
     print_layout(out, 100, &header->state_layout);
     print_layout(out, 101, &header->input_layout);
-    for (int i = 0; i < 10; i++) {
+    for (int i = 0; i < 11; i++) {
         if (!header_text(header, texts[i])[0]) continue;
         fprintf(out, "\n%d:", 200 + i);
         print_text(out, header_text(header, texts[i]));

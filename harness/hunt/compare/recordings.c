@@ -7,6 +7,7 @@
 #include "hunt/compare/inputs.h"
 #include "hunt/compare/replay.h"
 #include "hunt/compare/structs.h"
+#include "recorder/clues.h"
 #include "state/digest.h"
 #include "state/sums.h"
 
@@ -19,6 +20,7 @@ struct reel {
     bool has_started;
     uint64_t first_tick, last_tick;
     uint8_t sums[SUMS_SIZE];
+    struct clues clues;
     struct problem problem; /* why it ended, if not at its end */
 };
 
@@ -55,6 +57,7 @@ static bool advance(struct reading *reading, uint32_t index, bool wants_image)
     reel->entry = NULL;
     while ((entry = recording_next(&reel->recording, &reel->problem)) != NULL) {
         if (entry->kind == ENTRY_END) return true;
+        clues_take(&reel->clues, entry);
         if (entry->kind == ENTRY_START || entry->kind == ENTRY_TICK) {
             reel->entry = entry;
             return true;
@@ -231,6 +234,7 @@ static bool open_reel(struct reading *reading, uint32_t index)
     struct side *side = &reading->panel.sides[index];
     struct problem *problem = &reading->result->problem;
     recording_close(&reel->recording);
+    clues_free(&reel->clues);
     reel->has_started = false;
     reel->problem.verdict = VERDICT_PASS;
     if (!recording_reopen(&reel->recording, &reading->def->files[index], problem)) return false;
@@ -331,6 +335,17 @@ static void weigh_coverage(struct reading *reading)
     result_skip(result, "the states between keyframes", why);
 }
 
+static void tell_clues(struct reading *reading, uint32_t index)
+{
+    struct reel *reel = &reading->reels[index];
+    struct problem unheard;
+    for (bool wants_more = reel->entry && clues_may_follow(&reel->header); wants_more;) {
+        const struct entry *entry = recording_next(&reel->recording, &unheard);
+        wants_more = entry && clues_take_later(&reel->clues, entry, reading->result->tick);
+    }
+    clues_tell(&reel->clues, reading->panel.sides[index].name, reading->result);
+}
+
 static void conclude(struct reading *reading)
 {
     struct comparison *comparison = reading->comparison;
@@ -340,6 +355,8 @@ static void conclude(struct reading *reading)
     input_panel_list_skips(&reading->inputs);
     if (comparison->states > 0) panel_conclude(&reading->panel);
     weigh_coverage(reading);
+    for (uint32_t i = 0; comparison->kind != DIFFER_NOT && i < reading->panel.count; i++)
+        tell_clues(reading, i);
     comparison->run.game.tick_rate = header->tick_rate;
     text_copy(comparison->run.game.name, sizeof comparison->run.game.name,
               header_text(header, TEXT_GAME));
@@ -369,6 +386,7 @@ void compare_recordings(const struct compare_recordings_def *def, struct compari
         recording_close(&reading->reels[i].recording);
         header_free(&reading->reels[i].header);
         flat_free(&reading->reels[i].flat);
+        clues_free(&reading->reels[i].clues);
     }
     buffer_free(&reading->blocks);
     free(reading);

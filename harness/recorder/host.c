@@ -1,14 +1,12 @@
-#include "runner/host.h"
+#include "recorder/host.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/bytes.h"
+#include "base/hash.h"
 #include "base/limits.h"
-#include "runner/answer.h"
 #include "state/flat.h"
-#include "state/table.h"
 
 #if defined _WIN32
 #define SYSTEM "Windows"
@@ -40,43 +38,57 @@
 #define MACHINE "unknown"
 #endif
 
-#ifdef __VERSION__
+/* A library's compiler says nothing of the game's. */
+#if defined __VERSION__ && !defined SIMCTL_PREBUILT
 #define COMPILER __VERSION__
 #else
 #define COMPILER ""
 #endif
 
-static void on_fail(const simctl_match *match, const char *message)
+void host_fail(struct host *host, uint64_t tick, const char *reason)
 {
-    struct host *host = (struct host *)match;
     struct result *result = host->result;
-    const char *reason = message ? message : "it gave no reason";
-    uint64_t tick = simctl_running_tick;
     if (host->failed) return;
     host->failed = true;
-    if (host->is_opening)
-        problem_set(&result->problem, VERDICT_UNUSABLE, "the game's `open` failed: %s", reason);
-    else if (result->problem.verdict == VERDICT_DIVERGED)
+    if (result->problem.verdict == VERDICT_DIVERGED)
         result_note(result, "the game then failed at tick %" PRIu64 ": %s", tick, reason);
     else
         result_fail_at(result, VERDICT_CRASHED, tick, "the game failed at tick %" PRIu64 ": %s",
                        tick, reason);
 }
 
-bool simctl_host_load(struct host *host)
+bool host_copies_state(const struct host *host)
+{
+    const simctl_sim_def *def = host->def;
+    if (def->flags & SIMCTL_FLAT && (def->describe || !def->save)) return true;
+    return !(host->has_own_loop || def->release || def->describe || def->save || def->load ||
+             def->flags & SIMCTL_SINGLETON);
+}
+
+bool host_has_snapshots(const struct host *host)
+{
+    return host_copies_state(host) || (host->def->save && host->def->load);
+}
+
+bool host_needs_layout(const struct host *host)
+{
+    return host_copies_state(host) || !(host->def->describe || host->def->save);
+}
+
+bool host_load(struct host *host, table_fields *state_fields, table_fields *input_fields)
 {
     struct problem *problem = &host->result->problem;
     struct header *build = &host->build;
-    const simctl_sim_def *def = host->def = simctl_sim();
-    if (!def || def->abi == 0 || def->abi > SIMCTL_ABI || !def->name || !def->tick ||
-        def->state_size == 0 || def->state_size > MAX_STATE_SIZE ||
-        def->input_size > MAX_INPUT_SIZE)
-        return FAIL(problem, VERDICT_UNUSABLE,
-                    "simctl_sim() must give `abi`, `name`, `state_size` and `tick`, with sizes "
-                    "within the limits");
+    const simctl_sim_def *def = host->def;
     build->state_size = (uint32_t)def->state_size;
     build->input_size = (uint32_t)def->input_size;
     build->variable_input = def->flags & SIMCTL_VARIABLE_INPUT;
+    if (state_fields && host_needs_layout(host) &&
+        !table_layout(state_fields, def->state_size, &build->state_layout, problem))
+        return false;
+    if (input_fields && def->input_size > 0 && !build->variable_input &&
+        !table_layout(input_fields, def->input_size, &build->input_layout, problem))
+        return false;
     return (header_set_text(build, TEXT_GAME, def->name) &&
             header_set_text(build, TEXT_VERSION, def->version) &&
             header_set_text(build, TEXT_IGNORE, def->ignore) &&
@@ -85,16 +97,31 @@ bool simctl_host_load(struct host *host)
            FAIL_MEMORY(problem);
 }
 
-static bool copies_state(const simctl_sim_def *def)
+static enum state_form own_form(const struct host *host)
 {
-    if (def->flags & SIMCTL_FLAT && (def->describe || !def->save)) return true;
-    return !(def->release || def->describe || def->save || def->load ||
-             def->flags & SIMCTL_SINGLETON);
+    if (host->def->describe) return FORM_DESCRIBED;
+    if (host->def->save) return FORM_SAVED;
+    return layout_count(&host->build.state_layout) > 0 ? FORM_FLAT : FORM_RAW;
 }
 
-bool simctl_host_needs_layout(const struct host *host)
+bool host_take_own_match(struct host *host)
 {
-    return copies_state(host->def) || !(host->def->describe || host->def->save);
+    const simctl_match *match = host->match;
+    struct header *build = &host->build;
+    const char *name = match->content_size > 0 ? match->content_path : NULL;
+    for (const char *at = name; at && *at; at++)
+        if (*at == '/' || *at == '\\') name = at + 1;
+    build->form = own_form(host);
+    build->seed = match->seed;
+    build->players = match->players;
+    build->tick_rate = match->tick_rate;
+    build->content_size = match->content_size;
+    if (match->content_size > 0)
+        build->content_hash = hash_bytes(match->content, match->content_size);
+    return (header_set_text(build, TEXT_PARAMS, match->params) &&
+            header_set_text(build, TEXT_CONTENT_NAME, name) &&
+            header_set_text(build, TEXT_IDENTITY, match->identity)) ||
+           FAIL_MEMORY(&host->result->problem);
 }
 
 static bool agrees(const struct host *host, const struct header *recorded, enum header_text which)
@@ -113,7 +140,7 @@ static bool is_of_other_order(const struct header *recorded)
            strcmp(header_text(recorded, TEXT_PLATFORM), SYSTEM " " MACHINE) != 0;
 }
 
-void simctl_host_caution(const struct host *host, const struct header *recorded)
+void host_caution(const struct host *host, const struct header *recorded)
 {
     if (host->result->problem.verdict != VERDICT_DIVERGED || !is_of_other_order(recorded)) return;
     if (recorded->form == FORM_SAVED)
@@ -151,59 +178,40 @@ static bool can_take(const struct host *host, const struct header *recorded)
                 "`simctl layout` writes");
 }
 
-static bool note_match(struct header *build, const struct header *recorded)
+bool host_take_match(struct host *host, const struct header *recorded)
 {
-    build->seed = recorded->seed;
-    build->players = recorded->players;
+    struct header *build = &host->build;
+    const char *params = header_text(recorded, TEXT_PARAMS);
+    build->form = own_form(host);
+    if (!agrees(host, recorded, TEXT_GAME) || !can_take(host, recorded)) return false;
+    if (!header_set_text(build, TEXT_PARAMS, params) ||
+        !header_set_text(build, TEXT_CONTENT_NAME, header_text(recorded, TEXT_CONTENT_NAME)))
+        return FAIL_MEMORY(&host->result->problem);
+    build->tick_rate = recorded->tick_rate;
     build->content_size = recorded->content_size;
     build->content_hash = recorded->content_hash;
-    return header_set_text(build, TEXT_PARAMS, header_text(recorded, TEXT_PARAMS)) &&
-           header_set_text(build, TEXT_CONTENT_NAME, header_text(recorded, TEXT_CONTENT_NAME));
+    host->match->seed = build->seed = recorded->seed;
+    host->match->players = build->players = recorded->players;
+    host->match->seat = -1;
+    host->match->params = *params ? header_text(build, TEXT_PARAMS) : "{}";
+    return true;
 }
 
-bool simctl_host_open(struct host *host, const struct header *recorded,
-                      const struct buffer *content, const char *content_path)
+bool host_check_identity(struct host *host, const struct header *recorded)
 {
-    const simctl_sim_def *def = host->def;
-    struct header *build = &host->build;
-    struct problem *problem = &host->result->problem;
-    build->form = layout_count(&build->state_layout) > 0 ? FORM_FLAT : FORM_RAW;
-    if (def->describe || def->save) build->form = def->describe ? FORM_DESCRIBED : FORM_SAVED;
-    if (!agrees(host, recorded, TEXT_GAME) || !can_take(host, recorded)) return false;
-    if (!note_match(build, recorded)) return FAIL_MEMORY(problem);
-    const char *params = header_text(build, TEXT_PARAMS);
-    host->match = (simctl_match){.seed = build->seed,
-                                 .players = build->players,
-                                 .seat = -1,
-                                 .params = *params ? params : "{}",
-                                 .content = content->data ? (const void *)content->data : "",
-                                 .content_size = content->size,
-                                 .content_path = content_path,
-                                 .fail = on_fail,
-                                 .tick_rate = def->tick_rate > 0 ? def->tick_rate : 60};
-    host->is_opening = true;
-    if (def->open) def->open(&host->match);
-    host->is_opening = false;
-    if (host->failed) return false;
-    host->is_open = true;
-    build->tick_rate = recorded->tick_rate;
-    host->state = state_allocate(def->state_size, &host->block);
-    if (!host->state || !header_set_text(build, TEXT_IDENTITY, host->match.identity))
-        return FAIL_MEMORY(problem);
-    if (!agrees(host, recorded, TEXT_IDENTITY)) return false;
-    if (def->init) def->init(&host->match, host->state);
-    host->has_state = !host->failed;
-    return host->has_state;
+    if (!header_set_text(&host->build, TEXT_IDENTITY, host->match->identity))
+        return FAIL_MEMORY(&host->result->problem);
+    return agrees(host, recorded, TEXT_IDENTITY);
 }
 
-static bool describe(void *context, simctl_visitor *visitor)
+static bool call_describe(void *context, simctl_visitor *visitor)
 {
     struct host *host = context;
-    host->def->describe(&host->match, host->state, visitor);
+    host->def->describe(host->match, host->state, visitor);
     return !host->failed;
 }
 
-static bool save(void *context, struct buffer *out)
+static bool call_save(void *context, struct buffer *out)
 {
     enum { ATTEMPTS = 4 };
     struct host *host = context;
@@ -211,13 +219,13 @@ static bool save(void *context, struct buffer *out)
     for (int attempt = 0; attempt < ATTEMPTS && needed <= MAX_STATE_SIZE; attempt++) {
         out->size = 0;
         if (!buffer_reserve(out, needed)) return FAIL_MEMORY(&host->result->problem);
-        needed = host->def->save(&host->match, host->state, out->data, out->capacity);
+        needed = host->def->save(host->match, host->state, out->data, out->capacity);
         if (host->failed) return false;
         if (needed > out->capacity) continue;
         out->size = needed;
         return true;
     }
-    on_fail(&host->match, "its `save` asks for too much room");
+    host->match->fail(host->match, "its `save` asks for too much room");
     return false;
 }
 
@@ -225,8 +233,8 @@ static bool load_keyframe(void *context, const uint8_t *data, size_t size)
 {
     struct host *host = context;
     struct problem *problem = &host->result->problem;
-    if (!copies_state(host->def)) {
-        host->def->load(&host->match, host->state, data, size);
+    if (!host_copies_state(host)) {
+        host->def->load(host->match, host->state, data, size);
         return !host->failed;
     }
     if (size != host->build.state_size)
@@ -240,22 +248,19 @@ static bool load_keyframe(void *context, const uint8_t *data, size_t size)
     return true;
 }
 
-/* It takes no keyframes, since in some games saving changes the state. */
-struct subject simctl_host_subject(struct host *host)
+struct subject host_subject(struct host *host)
 {
     const simctl_sim_def *def = host->def;
     return (struct subject){.build = &host->build,
                             .state = host->state,
                             .context = host,
-                            .describe = def->describe ? describe : NULL,
-                            .save = def->save ? save : NULL,
-                            .load_keyframe = copies_state(def) || def->load ? load_keyframe : NULL};
+                            .describe = def->describe ? call_describe : NULL,
+                            .save = def->save ? call_save : NULL,
+                            .load_keyframe =
+                                host_copies_state(host) || def->load ? load_keyframe : NULL};
 }
 
-void simctl_host_close(struct host *host)
+void host_free(struct host *host)
 {
-    if (host->has_state && host->def->release) host->def->release(&host->match, host->state);
-    if (host->is_open && host->def->close) host->def->close(&host->match);
-    free(host->block);
     header_free(&host->build);
 }
