@@ -119,6 +119,10 @@ static void debug(const struct bisection *bisection, struct report *report)
     const struct trace *trace = &bisection->traces[target.side];
     const struct trace_def *def = &bisection->defs[target.side];
     struct problem problem;
+    if (def->stage->sim.kind == SIM_LUA) {
+        result_note(&report->run.result, "gdb cannot stop at a line of a Lua game");
+        return;
+    }
     progress_line_clear(&report->progress);
     terminal_print(stderr, STYLE_BOLD, "gdb stops in tick %" PRIu64 " of %s, before %s becomes %s",
                    def->tick, def->label, trace_path(trace, target.write),
@@ -158,7 +162,8 @@ static void hunt(const struct arguments *arguments, struct bisect_def *def, stru
     }
     if (argument(arguments, "--gdb")) {
         if (report_problem(report)->verdict != VERDICT_PASS) debug(bisection, report);
-    } else if (bisection->suspect.write && !search->found) {
+    } else if (bisection->suspect.write && !search->found &&
+               bisection->stages[bisection->suspect.side].sim.kind != SIM_LUA) {
         options_next(arguments, "bisect", argument(arguments, NULL), report);
         report_next(report, "--gdb");
     }

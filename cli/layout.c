@@ -49,6 +49,9 @@ static void write_table(const struct arguments *arguments, struct report *report
     if (read_includes(arguments, &includes, problem) &&
         argument_seconds(arguments, "--timeout", &def.timeout_s, problem) &&
         sim_ref_parse(&sim, argument(arguments, "--sim"), problem) &&
+        (sim.kind != SIM_LUA ||
+         FAIL(problem, VERDICT_USAGE,
+              "a Lua game needs no field table; `simctl doctor --sim` lists its fields")) &&
         table_source(&def, &text, &report->run))
         deliver(arguments, &text, report);
     buffer_free(&text);

@@ -2,6 +2,7 @@
 #include "cli/report.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,7 +75,10 @@ static void print_values(FILE *out, const struct difference *difference)
         fputs(": differs", out);
     else
         terminal_print(out, STYLE_PLAIN, ": %s vs %s", values[0].text, values[1].text);
-    if (difference_ulps(difference, &ulps))
+    /* A Lua game counts in doubles. */
+    bool are_whole =
+        values[0].real == trunc(values[0].real) && values[1].real == trunc(values[1].real);
+    if (difference_ulps(difference, &ulps) && !(are_whole && ulps > UINT32_MAX))
         terminal_print(out, STYLE_DIM, " (%" PRIu64 " ULP%s)", ulps, ulps == 1 ? "" : "s");
     fputc('\n', out);
 }

@@ -424,6 +424,8 @@ void column_path(const struct column *column, char *path, size_t capacity)
     const struct column *parent = column->parent;
     column_path(parent, path, capacity);
     bool has_id = parent->data.size >= 8 && (int64_t)load_u64(parent->data.data) != SIMCTL_NO_ID;
-    text_append(path, capacity, "%s%s%s", has_id ? "[*]" : "", parent->parent ? "." : "",
-                column->name);
+    /* The elements of a list, and a group with no name, add nothing to the path but an index. */
+    const char *name = strcmp(column->name, "[]") == 0 ? "" : column->name;
+    text_append(path, capacity, "%s%s%s", has_id || name != column->name ? "[*]" : "",
+                *name && (*path || has_id) ? "." : "", name);
 }

@@ -12,10 +12,19 @@ static struct colour *colour_of(const struct graph *graph, uint32_t node)
     return LIST_ITEMS(graph->colours, struct colour) + node;
 }
 
-static uint64_t node_colour(const struct graph *graph, uint32_t node)
+static uint64_t item_colour(const struct graph *graph, const struct item *item);
+
+/* One that has a home goes by its path, so that a change elsewhere in the state reorders nothing.
+ */
+static uint64_t node_colour(const struct graph *graph, uint32_t number)
 {
-    uint32_t rank = graph_node(graph, node)->rank;
-    return rank == NO_NODE ? colour_of(graph, node)->now : digest_mix(ITEM_NODE, rank);
+    const struct node *node = graph_node(graph, number);
+    if (node->rank == NO_NODE) return colour_of(graph, number)->now;
+    if (node->depth == 0) return digest_mix(ITEM_NODE, node->deep);
+    const struct item *key = &graph_pair(graph, node->via)->key;
+    return digest_mix(node_colour(graph, node->parent), key->kind == ITEM_NODE
+                                                            ? node->rank - graph->plain_ranks
+                                                            : item_colour(graph, key));
 }
 
 static uint64_t item_colour(const struct graph *graph, const struct item *item)

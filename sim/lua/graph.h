@@ -83,6 +83,7 @@ struct graph {
     struct sorting sortings[SORTINGS];
 
     struct lua_list ranked, deep; /* of node numbers */
+    uint32_t plain_ranks;         /* how many got homes before any object that is a key */
     struct lua_list ignored;      /* of bool, for each pair; empty with no `ignore` list */
     struct lua_list patterns, colours, scratch, blocks, text, name;
 };

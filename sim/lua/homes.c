@@ -217,6 +217,7 @@ void graph_find_homes(struct graph *graph, const char *ignore)
                graph->pairs.count * sizeof(bool));
     }
     spread(&finder);
+    graph->plain_ranks = (uint32_t)graph->ranked.count;
     for (size_t i = 0; finder.has_keys && i < graph->ranked.count; i++) {
         uint32_t number = LIST_ITEMS(graph->ranked, uint32_t)[i];
         if (graph_node(graph, number)->plain < graph_node(graph, number)->count)

@@ -103,14 +103,16 @@ static void pop_state(struct vm *vm)
 void work_init(struct vm *vm, void *context)
 {
     (void)context;
+    const struct lua_steering *steering = &vm->script->probe.steering;
     if (!push_hook(vm->L, "init")) lua_raise(vm->L, "the game has taken its `init` away");
     call_hook(vm, 0, STARTING);
     pop_state(vm);
-    if (vm->script->probe.steering.lists_variables) call_glue(vm->L, "variables", "scan");
+    if (steering->lists_variables || steering->is_baseline) call_glue(vm->L, "variables", "scan");
 }
 
 void work_release(struct vm *vm, void *context)
 {
+    if (vm->script->probe.steering.is_baseline) call_glue(vm->L, "variables", "scan");
     if (push_hook(vm->L, "release")) {
         push_state(vm->L);
         call_hook(vm, 1, OTHER_MOMENT);

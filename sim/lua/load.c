@@ -143,7 +143,7 @@ static void make_node(struct loader *loader, int home)
     need(loader, kind < NODE_FOREIGN && (name_size > 0 || kind != NODE_NAMED));
     /* An object of the world stays the one that the game's code knows. */
     if (name_size > 0) {
-        vm_push_glue(L, "world", "find");
+        vm_push_glue(L, "world", "find_for_snapshot");
         lua.pushlstring(L, take(loader, name_size), name_size);
         lua.call(L, 1, 1);
     } else if (home) {

@@ -16,7 +16,7 @@ static bool needs_sites(const struct lua_steering *steering)
 {
     for (size_t i = 0; i < LUA_LISTED / 64; i++)
         if (steering->steady.words[i]) return true;
-    return steering->lists_sites;
+    return steering->is_baseline;
 }
 
 /* steering(): the order, the answer, whether those depend on the site, and whether to compile at
@@ -44,7 +44,7 @@ static int native_is_steady(lua_State *L)
                          survey->sites[i].source != site.source ||
                          strcmp(survey->sites[i].place.file, site.place.file) != 0))
         i++;
-    if (script->probe.steering.lists_sites && i < LUA_LISTED) {
+    if (script->probe.steering.is_baseline && i < LUA_LISTED) {
         if (i == count) survey->sites[survey->site_count++] = site;
         if (script->is_ticking) survey->sites[i].is_in_tick = true;
     }

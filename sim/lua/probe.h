@@ -53,7 +53,8 @@ struct lua_steering {
     bool collects;          /* all garbage, after each tick */
     struct lua_set steady;  /* sites that `order` and `answer` leave alone */
     struct lua_set carried; /* variables that snapshots take along */
-    bool lists_sites, lists_variables;
+    bool is_baseline;       /* it lists the sites, and the variables that end up changed */
+    bool lists_variables;   /* as they change */
 };
 
 struct lua_site {

@@ -196,8 +196,6 @@ bool trace_halt(const struct trace_def *def, const struct write *write, struct h
                 struct problem *problem)
 {
     memset(halted, 0, sizeof *halted);
-    if (def->stage->sim.kind == SIM_LUA)
-        return FAIL(problem, VERDICT_USAGE, "gdb cannot stop at a line of a Lua game");
     struct pass pass = {0};
     struct run *run = calloc(1, sizeof *run);
     if (!run) return FAIL_MEMORY(problem);

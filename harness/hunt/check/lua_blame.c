@@ -6,7 +6,7 @@
 #include "hunt/check/lua.h"
 #include "run/lua_module.h"
 
-enum { MOST_CAUSES = 16, MOST_SINGLES = 24 };
+enum { MOST_CAUSES = 16, MOST_SINGLES = 24, VARIABLES_NOTED = 8 };
 
 /* A search for the least of some sites or variables that is enough to explain a witness. */
 struct search {
@@ -228,11 +228,30 @@ void lua_explain_history(struct audit *audit, const struct pass *pass, struct fi
                 "; look for `#` on a list with holes, and for memory that only C code sees");
 }
 
+/* They may be caches; or state that is left unchecked, because nothing carries it into the hash. */
+static void note_variables(struct audit *audit)
+{
+    const struct lua_survey *survey = audit->plan.lua_survey;
+    char names[MESSAGE_SIZE / 2] = "";
+    uint32_t count = survey->variable_count;
+    for (uint32_t i = 0; i < count && i < VARIABLES_NOTED; i++)
+        text_append(names, sizeof names, "%s`%.*s`", i ? ", " : "", LUA_NAME_SIZE - 1,
+                    survey->variables[i].name);
+    if (count > VARIABLES_NOTED)
+        text_append(names, sizeof names, " and %" PRIu32 " more", count - VARIABLES_NOTED);
+    if (count > 0)
+        result_note(&audit->result->run.result,
+                    "no hash covers what changes outside the state, and no state was seen to "
+                    "depend on it: %s",
+                    names);
+}
+
 void lua_note_harmless_calls(struct audit *audit)
 {
     const struct lua_survey *survey = audit->plan.lua_survey;
     bool is_noted[LUA_SOURCE_COUNT] = {[LUA_PAIRS] = true, [LUA_NEXT] = true, [LUA_ADDRESS] = true};
     if (!audit_is_of_lua(audit) || audit->def->only || audit->result->finding_count > 0) return;
+    note_variables(audit);
     for (size_t i = 0; i < survey->site_count && i < LUA_LISTED; i++) {
         const struct lua_site *site = &survey->sites[i];
         if (!site->is_in_tick || site->source >= LUA_SOURCE_COUNT || is_noted[site->source])

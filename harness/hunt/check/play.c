@@ -136,7 +136,7 @@ static bool control_surroundings(struct actor *actor)
     setenv("OMP_WAIT_POLICY", "passive", true);
     if (def->conditions.other_locale) locale_adopt_in_cxx();
     struct lua_probe probe = {def->conditions.lua, plan->lua_survey, &actor->watch->tick};
-    probe.steering.lists_sites = def->is_baseline;
+    probe.steering.is_baseline = def->is_baseline;
     lua_game_steer(&probe);
     fp_start(def);
     choose_fills(actor);

@@ -95,7 +95,8 @@ function closures.fill(stand_ins)
         for i = 1, debug.getinfo(closure, "u").nups do
             local name = debug.getupvalue(closure, i)
             local cell = rawget(stand_in, name)
-            local first = owners[cell] or glue.world.cells[cell]
+            local fits = type(cell) == "string" and cell:gsub("#%d+$", ""):match("[^:]*$") == name
+            local first = owners[cell] or fits and glue.world.cells[cell]
             if first then
                 debug.upvaluejoin(closure, i, first.owner, first.index)
             elseif type(cell) == "table" then

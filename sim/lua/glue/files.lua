@@ -59,15 +59,29 @@ local function load_lua_module(module)
     return chunk or error(problem, 0)
 end
 
-local function absolute_templates(paths)
-    return (paths:gsub("[^;]+", function(template) return (resolve(template)) end))
+-- Machine code differs from one platform to the next, so it is part of the build and not content.
+local function note_library(path)
+    native.pin(path)
+    libraries = libraries .. native.hash(read(path) or "")
+end
+
+local search_c_modules = package.loaders[3]
+
+local function load_c_module(module)
+    local given = package.cpath
+    package.cpath = given:gsub("[^;]+", function(template) return (resolve(template)) end)
+    local path = package.searchpath(module, package.cpath)
+    local is_loaded, opener = pcall(search_c_modules, module)
+    package.cpath = given
+    if not is_loaded then error(opener, 0) end
+    if path then note_library(path) end
+    return opener
 end
 
 local function take_over_loading()
     local globals, real_ffi = GLOBALS, package.loaded.ffi
     package.path = "./?.lua;./?/init.lua;" .. package.path:gsub("^%./%?%.lua;", "")
-    package.cpath = absolute_templates(package.cpath)
-    package.loaders[2] = load_lua_module
+    package.loaders[2], package.loaders[3] = load_lua_module, load_c_module
 
     function globals.require(module)
         if not glue.world.is_taken or package.loaded[module] then return require(module) end
@@ -113,8 +127,7 @@ local function take_over_loading()
         local path = resolve(given)
         local is_loaded, library = pcall(ffi.load, path, is_global)
         if not is_loaded then error(library, 2) end
-        native.pin(path)
-        libraries = libraries .. native.hash(read(path) or "")
+        note_library(path)
         return library
     end
 end

@@ -30,7 +30,10 @@ function game.load(folder, file, is_steered, compiles, lua_path, c_path)
     end
     if is_steered then glue.steer.start() end
     package.loaded.simctl = {decode_json = decode_json}
-    local hooks = glue.files.start(folder, file)()
+    local chunk = glue.files.start(folder, file)
+    -- The world notes the standard library as it is now, before the game can change it.
+    assert(glue.world)
+    local hooks = chunk()
     if type(hooks) ~= "table" then
         refuse("it must end with `return game`, a table with `init` and `tick`")
     end

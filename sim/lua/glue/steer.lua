@@ -53,13 +53,16 @@ end
 local function steered_next(holder, key)
     if type(holder) ~= "table" then return next(holder, key) end
     if rawequal(key, nil) then
-        tours[holder] = nil
         local keys = native.order(holder, chosen(NEXT, order), 1)
-        if not keys then return next(holder) end
-        return keys[1], rawget(holder, keys[1])
+        local first = keys and keys[1]
+        if not keys then first = next(holder) end
+        -- This may begin a new tour, or only ask whether the table is empty in the middle of one.
+        if tours[holder] then tours[holder].first = first end
+        if rawequal(first, nil) then return nil end
+        return first, rawget(holder, first)
     end
     local tour = tours[holder]
-    if not tour or tour.keys and not tour.places[key] then
+    if not tour or rawequal(tour.first, key) or tour.keys and not tour.places[key] then
         tour = tour_of(holder, key)
         tours[holder] = tour
     end

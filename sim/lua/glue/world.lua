@@ -118,9 +118,28 @@ function world.take_late(module, known_globals)
 end
 
 function world.find(name)
-    local found = world.objects[name]
-    if not found then error("the snapshot refers to `" .. name .. "`, which this game lacks", 0) end
-    return found[1]
+    return world.objects[name] and world.objects[name][1]
+end
+
+-- A snapshot may come from anyone, and a game calls the functions that its state holds.
+local powerful = {[GLOBALS] = true}
+for name in ("load loadstring loadfile dofile require module getfenv setfenv"):gmatch("%a+") do
+    powerful[GLOBALS[name]] = true
+end
+for name in ("os io debug package ffi jit jit.util jit.opt jit.profile"):gmatch("%S+") do
+    for _, member in next, package.loaded[name] or {} do powerful[member] = true end
+    powerful[package.loaded[name] or GLOBALS] = true
+end
+
+function world.find_for_snapshot(name)
+    local object = world.find(name)
+    if not world.objects[name] then
+        error("the snapshot refers to `" .. name .. "`, which this game lacks", 0)
+    elseif powerful[object] or type(object) == "userdata" then
+        error("a snapshot may not refer to `" .. name .. "`; keep a function of the game's own in "
+            .. "the state instead", 0)
+    end
+    return object
 end
 
 return world

@@ -34,7 +34,12 @@ function traps.next(state, clean)
     if clean then
         local copy = {}
         for name, hp in next, state.squad do copy[name] = hp end
-        for name in next, copy do copy[name] = nil end
+        for _, drained in ipairs {copy, {1, 2, 3, 4}} do
+            for key in next, drained do
+                drained[key] = nil
+                fold(state, next(drained) and 1 or 2)
+            end
+        end
         state.leader = next(copy) or sorted_keys(state.squad)[1]
     else
         state.leader = next(state.squad) -- order of next

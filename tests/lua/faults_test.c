@@ -1,0 +1,115 @@
+/* Lua games that go wrong, and files that are no game. */
+#include <stdlib.h>
+
+#include "lua/common.h"
+
+SUITE(lua_faults);
+
+static struct outcome provoke(const char *fault, const char *verdict, const char *words)
+{
+    struct outcome outcome =
+        simctl("record %s --ticks 5 --param fault=%s -o a.simrec %s", lua_sim("faults"), fault,
+               strcmp(verdict, "hung") == 0 ? "--timeout 1" : "");
+    assert_verdict(outcome, verdict);
+    assert_member(outcome, "tick", "3");
+    assert_contains(member(outcome, "message"), words);
+    return outcome;
+}
+
+Test(lua_faults, an_error_is_a_verdict_with_its_tick_and_traceback)
+{
+    const char *line = line_in("faults", "-- the error");
+    struct outcome failed =
+        provoke("error", "crashed", format("faults.lua:%s: attempt to index", line));
+    assert_member(failed, "backtrace.0.function", "hurt");
+    assert_member(failed, "backtrace.0.file", in_repo("tests/lua/games/faults.lua"));
+    assert_member(failed, "backtrace.0.line", line);
+    assert_member(failed, "backtrace.1.line", line_in("faults", "-- its caller"));
+    assert_member(failed, "backtrace.2.function", "tick");
+    assert_member(simctl("replay a.simrec %s", lua_sim("faults")), "tick", "3");
+    provoke("object", "crashed", "it raised a table as an error");
+    provoke("overflow", "crashed", "stack overflow");
+    provoke("segfault", "crashed", "SIGSEGV");
+}
+
+Test(lua_faults, a_hang_is_placed_unless_it_is_compiled)
+{
+    provoke("hang", "hung", format("faults.lua:%s", line_in("faults", "-- a loop")));
+    provoke("compiled_hang", "hung", "did not return");
+}
+
+Test(lua_faults, what_cannot_be_hashed_is_refused_by_its_path)
+{
+    provoke("coroutine", "crashed", "units[1].script is a coroutine");
+    provoke("userdata", "crashed", "log is a userdata");
+    provoke("malloc", "crashed", "units[1].memory points outside the state");
+    provoke("union", "crashed", "either is an FFI object with a pointer in a union");
+    provoke("loadstring", "crashed", "rule is a function that is in none of the game's files");
+    provoke("new_state", "crashed", "change the state in place");
+    provoke("computed_require", "crashed", "require it in `open` too");
+}
+
+Test(lua_faults, a_bot_s_input_must_fit_the_declaration)
+{
+    static const char *const cases[][2] = {{"{\"shove\":1}", "`shove`, which `input` does not"},
+                                           {"{\"push\":128}", "128, which no int8 holds"},
+                                           {"{\"push\":true}", "a boolean, not a number"},
+                                           {"{\"mode\":\"lazy\"}", "\"lazy\", which `input`"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_contains(member(simctl("record %s --ticks 2 --param 'bot=%s' -o a.simrec",
+                                      lua_sim("faults"), cases[i][0]),
+                               "message"),
+                        cases[i][1]);
+}
+
+Test(lua_faults, a_file_that_is_no_game_is_refused_with_the_cause)
+{
+#define HOOKS "init = function() return {n = 1} end, tick = function() end"
+    static const char *const cases[][2] = {
+        {"", "must end with `return game`"},
+        {"\nlocal x = = 1", "bad.lua:2:"},
+        {"require 'nowhere'", "no file 'nowhere.lua'"},
+        {"\033LJ\002", "is bytecode"},
+        {"return {tick = print}", "no `init`"},
+        {"return {init = print}", "no `tick`"},
+        {"return {" HOOKS ", draw = 1}", "`draw` must be a function"},
+        {"return {" HOOKS ", load = print}", "`load` but no `save`"},
+        {"return {" HOOKS ", max_players = 0.5}", "`max_players` must be from 1 to 256"},
+        {"return {" HOOKS ", ignore = 'units[2].x'}", "`ignore` must be"},
+        {"return {" HOOKS ", input = {x = 'int'}}", "`input.x` must be a list of strings, or one"},
+        {"return {" HOOKS ", input = {'x'}}", "must map names to types"},
+        {"return {" HOOKS ", input = 1e9}", "bytes from 1 to 65536"},
+        {"return {" HOOKS ", open = function() error 'no level' end}", "no level"},
+        {"return {init = function() return {} end, tick = function() end}", "nothing to hash"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        write_text("bad.lua", cases[i][0]);
+        struct outcome refused = simctl("record --sim bad.lua --ticks 2 -o a.simrec");
+        assert_verdict(refused, "unusable");
+        assert_contains(member(refused, "message"), cases[i][1]);
+    }
+    assert_contains(member(simctl("record --sim none.lua -o a.simrec"), "message"),
+                    "cannot open the Lua file none.lua");
+}
+
+Test(lua_faults, without_luajit_the_rest_works_and_says_what_to_install)
+{
+    struct outcome needs = shell("readelf -d %s", in_build("simctl"));
+    assert_contains(needs.out, "libc.so");
+    cr_assert_null(strstr(needs.out, "lua"), "%s", needs.out);
+    cr_assert_neq(shell("grep -rE '#include <(lua|lauxlib)' %s", in_repo("sim")).status, 0);
+
+    setenv("SIMCTL_LUAJIT", "./libluajit-that-is-not-there.so", true);
+    assert_verdict(simctl("record --sim derelict --ticks 5 -o a.simrec"), "pass");
+    for (const char *const *call = (const char *[]){"record -o a.simrec", "check", "netsim", NULL};
+         *call; call++) {
+        struct outcome lacking = simctl("%s %s", *call, lua_sim("lock"));
+        assert_verdict(lacking, "error");
+        assert_contains(member(lacking, "message"), "apt-get install libluajit-5.1-2");
+    }
+    struct outcome doctor = simctl("doctor");
+    assert_member(doctor, "luajit", "false");
+    assert_contains(member(doctor, "next"), "libluajit-5.1-2");
+    setenv("SIMCTL_LUAJIT", "libm.so.6", true);
+    assert_contains(member(simctl("check %s", lua_sim("lock")), "message"),
+                    "which libm.so.6 is not");
+}

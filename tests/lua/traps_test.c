@@ -1,0 +1,93 @@
+/* `simctl check` on each of Lua's traps, and on its clean twin. */
+#include "lua/common.h"
+
+SUITE(lua_traps);
+
+#define TRAPS "tests/lua/games/traps.lua"
+
+static struct outcome check(const char *traps, const char *flags)
+{
+    return simctl("check %s --ticks 12 --param trap=%s %s", lua_sim("traps"), traps, flags);
+}
+
+static struct outcome expect_trap(const char *trap, const char *passes, const char *finding,
+                                  const char *marker)
+{
+    const char *only = soak_count(0, 1) ? "" : format("--only %s", passes);
+    struct outcome found = check(trap, only);
+    assert_findings(found, finding);
+    if (marker) assert_placed(found, 0, TRAPS, marker);
+    assert_findings(check(trap, format("%s --param clean=true", only)), "");
+    return found;
+}
+
+Test(lua_traps, the_order_of_a_table_is_blamed_only_where_it_reaches_the_state)
+{
+    expect_trap("pairs", "pairs", "iteration-order pairs 5", "-- order of pairs");
+    expect_trap("next", "pairs", "iteration-order next 4", "-- order of next");
+    expect_trap("set", "pairs", "iteration-order pairs 1", "-- order of a set");
+}
+
+Test(lua_traps, impure_calls_are_named_with_their_lines)
+{
+    expect_trap("random", "answers", "impure-call math.random 6", "-- the generator");
+    expect_trap("rare_random", "answers", "impure-call math.random 3", "-- a rare roll");
+    expect_trap("time", "answers", "impure-call os.time 7", "-- the date");
+    expect_trap("address", "answers", "impure-call tostring 1", "-- an address");
+    expect_trap("getenv", "answers", "impure-call getenv 1", "-- the environment");
+    expect_trap("budget", "answers", "impure-call os.clock 1", "-- a budget of time");
+}
+
+Test(lua_traps, state_outside_the_state_is_named_with_its_store)
+{
+    struct outcome found =
+        expect_trap("upvalue", "rollback", "hidden-state cooldown 8", "-- an upvalue");
+    assert_contains(member(found, "findings.0.message"), "the upvalue `cooldown`");
+    found = expect_trap("global", "rollback", "hidden-state spawned 9", "-- a global");
+    assert_contains(member(found, "findings.0.message"), "the global `spawned`");
+    expect_trap("queue", "rollback-1", "hidden-state queue 1", "-- a list outside");
+    expect_trap("cdata", "rollback-1", "hidden-state tally 1", "-- an array outside");
+    expect_trap("coroutine", "rollback-1", "hidden-state script 1", NULL);
+    found = expect_trap("module", "rollback-1", "hidden-state parts.counter.last 1", NULL);
+    assert_placed(found, 0, "tests/lua/games/parts/counter.lua", "-- a module's field");
+}
+
+Test(lua_traps, a_late_joiner_lacks_an_upvalue)
+{
+    assert_findings(check("queue", "--only late-join"), "hidden-state queue 7");
+}
+
+Test(lua_traps, a_result_that_differs_with_the_jit_off_is_a_finding)
+{
+    expect_trap("jit", "jit", "jit misses 1", "-- the compiler");
+    const char *match = format("%s --ticks 3 --param trap=jit", lua_sim("traps"));
+    assert_verdict(simctl("record %s -o on.simrec", match), "pass");
+    struct outcome off = shell("SIMCTL_LUA_JIT=off simctl replay on.simrec %s", lua_sim("traps"));
+    cr_assert_eq(off.status, 1, "%s", off.out);
+}
+
+Test(lua_traps, a_weak_table_and_a_draw_that_writes_are_found)
+{
+    expect_trap("weak", "collector", "collector recent.unit 1", NULL);
+    expect_trap("draw", "draw", "presentation frames 1", "state.frames = canvas.tick");
+}
+
+Test(lua_traps, a_whole_audit_finds_each_of_several_traps_once)
+{
+    struct outcome found = check("pairs,random,time,upvalue,global", "");
+    assert_findings(found, "iteration-order pairs 5; impure-call math.random 6; impure-call "
+                           "os.time 7; hidden-state cooldown 8; hidden-state spawned 9");
+    assert_member(found, "skipped", "[]");
+}
+
+Test(lua_traps, a_whole_audit_passes_all_the_twins_together)
+{
+    struct outcome clean = check("pairs,next,set,random,rare_random,time,budget,address,upvalue,"
+                                 "global,module,queue,cdata,coroutine,weak,getenv",
+                                 "--param clean=true");
+    assert_findings(clean, "");
+    assert_member(clean, "skipped", "[]");
+    assert_contains(member(clean, "notes"), "a tick calls `os.time`");
+    assert_contains(member(clean, "notes"), "`squares`");
+    cr_assert_null(strstr(member(clean, "notes"), "LIMITS"), "%s", clean.out);
+}
