@@ -1,44 +1,29 @@
 /* The recording reader. Each input is read as it is, and then with its checksums made right, since
- * no mutation would get past those. The offsets are those of docs/format.md. */
+ * no mutation would get past those. */
 #include "base/hash.h"
 #include "format/chunk.h"
 #include "format/reader.h"
 #include "fuzz/target.h"
 
-enum {
-    SIGNATURE_SIZE = FILE_MAGIC_SIZE + 4,
-    AT_FLAGS = 4,
-    AT_STORED_SIZE = 8,
-    AT_RAW_SIZE = 12,
-    AT_CHECKSUM = 24,
-    AT_LINK = 32,
-    AT_FRAME_CHECK = 36,
-    FRAME_SIZE = 40,
-    END_TAIL_SIZE = 8 + END_MAGIC_SIZE
-};
+enum { END_TAIL_SIZE = 8 + END_MAGIC_SIZE };
 
 static void repair(uint8_t *file, size_t file_size)
 {
     if (file_size < SIGNATURE_SIZE) return;
-    uint64_t running_hash = hash_bytes(file, SIGNATURE_SIZE);
-    for (size_t at = SIGNATURE_SIZE; file_size - at >= FRAME_SIZE;) {
-        uint8_t *frame = file + at;
+    struct chunk_position at = {SIGNATURE_SIZE, hash_bytes(file, SIGNATURE_SIZE)};
+    while (file_size - at.offset >= FRAME_SIZE) {
+        uint8_t *frame = file + at.offset;
         uint8_t *payload = frame + FRAME_SIZE;
-        size_t left = file_size - at - FRAME_SIZE;
+        size_t left = file_size - at.offset - FRAME_SIZE;
         uint32_t size = load_u32(frame + AT_STORED_SIZE);
         if (size > left) size = (uint32_t)left;
         store_u32(frame + AT_STORED_SIZE, size);
         if (load_u32(frame + AT_FLAGS) == 0) store_u32(frame + AT_RAW_SIZE, size);
         if (chunk_kind_named((const char *)frame) == CHUNK_END && size >= 8 + END_TAIL_SIZE) {
-            store_u64(payload, running_hash);
-            store_u64(payload + size - END_TAIL_SIZE, at);
+            store_u64(payload, at.running_hash);
+            store_u64(payload + size - END_TAIL_SIZE, at.offset);
         }
-        store_u64(frame + AT_CHECKSUM,
-                  hash_bytes_seeded(payload, size, hash_bytes(frame, AT_CHECKSUM)));
-        store_u32(frame + AT_LINK, (uint32_t)running_hash);
-        store_u32(frame + AT_FRAME_CHECK, (uint32_t)hash_bytes(frame, AT_FRAME_CHECK));
-        running_hash = hash_bytes_seeded(frame, FRAME_SIZE, running_hash);
-        at += FRAME_SIZE + size;
+        chunk_seal(&at, frame, payload);
     }
 }
 

@@ -9,20 +9,7 @@
 #include "format/foreign.h"
 #include "format/header.h"
 
-/* The frame that stands before each payload. */
 enum {
-    AT_FLAGS = 4,
-    AT_STORED_SIZE = 8,
-    AT_RAW_SIZE = 12,
-    AT_TICK = 16,
-    AT_CHECKSUM = 24,
-    AT_LINK = 32,
-    AT_FRAME_CHECK = 36,
-    FRAME_SIZE = 40
-};
-
-enum {
-    SIGNATURE_SIZE = FILE_MAGIC_SIZE + 4,
     FLAG_DEFLATED = 1,
     BEST_DEFLATE_RATIO = 1032, /* a match of 258 bytes takes two bits or more */
     SMALLEST_DEFLATED = 48,
@@ -95,6 +82,14 @@ static void advance(struct chunk_position *position, const uint8_t *frame)
     position->running_hash = hash_bytes_seeded(frame, FRAME_SIZE, position->running_hash);
 }
 
+void chunk_seal(struct chunk_position *position, uint8_t frame[FRAME_SIZE], const void *stored)
+{
+    store_u64(frame + AT_CHECKSUM, checksum(frame, stored, load_u32(frame + AT_STORED_SIZE)));
+    store_u32(frame + AT_LINK, (uint32_t)position->running_hash);
+    store_u32(frame + AT_FRAME_CHECK, frame_check(frame));
+    advance(position, frame);
+}
+
 static struct chunk_position after_signature(const uint8_t *signature)
 {
     return (struct chunk_position){SIGNATURE_SIZE, hash_bytes(signature, SIGNATURE_SIZE)};
@@ -127,10 +122,7 @@ bool chunk_write(struct chunk_writer *writer, const char name[CHUNK_NAME_SIZE], 
     store_u32(frame + AT_STORED_SIZE, (uint32_t)stored_size);
     store_u32(frame + AT_RAW_SIZE, (uint32_t)size);
     store_u64(frame + AT_TICK, tick);
-    store_u64(frame + AT_CHECKSUM, checksum(frame, stored, stored_size));
-    store_u32(frame + AT_LINK, (uint32_t)writer->position.running_hash);
-    store_u32(frame + AT_FRAME_CHECK, frame_check(frame));
-    advance(&writer->position, frame);
+    chunk_seal(&writer->position, frame, stored);
 
     struct sink sink = writer->sink;
     return sink.write(sink.context, frame, sizeof frame, problem) &&

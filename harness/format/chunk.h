@@ -16,11 +16,24 @@
 
 enum {
     FILE_MAGIC_SIZE = 8,
+    SIGNATURE_SIZE = FILE_MAGIC_SIZE + 4,
     END_MAGIC_SIZE = 4,
     CHUNK_NAME_SIZE = 4,
     BLOCK_TICKS = 4096,
     BLOCK_BYTES = 1 << 20, /* of inputs; the tick that reaches this is its block's last */
     INDEX_CAPACITY = 1024
+};
+
+/* The frame that stands before each payload. */
+enum {
+    AT_FLAGS = 4,
+    AT_STORED_SIZE = 8,
+    AT_RAW_SIZE = 12,
+    AT_TICK = 16,
+    AT_CHECKSUM = 24,
+    AT_LINK = 32,
+    AT_FRAME_CHECK = 36,
+    FRAME_SIZE = 40
 };
 
 enum chunk_kind {
@@ -49,6 +62,9 @@ struct chunk_position {
     uint64_t offset;
     uint64_t running_hash; /* of all before the offset */
 };
+
+/* Fills in a frame's three checks, and moves the position past its chunk. */
+void chunk_seal(struct chunk_position *position, uint8_t frame[FRAME_SIZE], const void *stored);
 
 struct chunk_writer {
     struct sink sink;
