@@ -49,7 +49,7 @@ bool search_list_corpus(const char *const *names, struct buffer *paths, struct p
 
 struct intake {
     struct search *search;
-    struct recording recording;
+    struct recording *recording;
     struct input_adapter adapter;
     struct buffer rows;
     struct node node; /* that is being filled */
@@ -76,7 +76,7 @@ static bool close_node(struct intake *intake)
 static bool add_tick(struct intake *intake, const simctl_input *inputs)
 {
     const struct header *match = &intake->search->match;
-    uint32_t players = intake->recording.header->players;
+    uint32_t players = intake->recording->header->players;
     if (players > match->players) players = match->players;
     if (!buffer_reserve(&intake->rows, row_capacity(match))) return false;
     intake->node.last_row = (uint32_t)intake->rows.size;
@@ -91,7 +91,7 @@ static bool take_in(struct intake *intake)
 {
     struct result *result = intake->search->result;
     const struct header *match = &intake->search->match;
-    const struct header *header = intake->recording.header;
+    const struct header *header = intake->recording->header;
     if (strcmp(header_text(header, TEXT_GAME), header_text(match, TEXT_GAME)) != 0)
         return FAIL(&result->problem, VERDICT_UNUSABLE,
                     "it is of the game \"%.200s\", not \"%.200s\"", header_text(header, TEXT_GAME),
@@ -103,29 +103,32 @@ static bool take_in(struct intake *intake)
                     "some of the corpus is of another match, and its inputs are tried on this one");
     struct problem trouble = {0};
     for (const struct entry *entry;
-         (entry = recording_next(&intake->recording, &trouble)) && entry->kind != ENTRY_END;) {
+         (entry = recording_next(intake->recording, &trouble)) && entry->kind != ENTRY_END;) {
         if (entry->kind != ENTRY_TICK) continue;
         const simctl_input *inputs = input_adapter_run(&intake->adapter, entry->inputs, &trouble);
         if (!inputs || !add_tick(intake, inputs)) break;
     }
     if (trouble.verdict != VERDICT_PASS)
         result_note(result, "only the first %" PRIu32 " ticks of %s are used: %s",
-                    intake->node.depth, intake->recording.name, trouble.message);
+                    intake->node.depth, intake->recording->name, trouble.message);
     close_node(intake);
     return !intake->rows.failed || FAIL_MEMORY(&result->problem);
 }
 
-bool search_add_corpus(struct search *search, const struct buffer *paths)
+bool search_add_corpus(struct search *search, const struct buffer *paths, struct recording *first)
 {
     struct problem *problem = &search->result->problem;
     bool ok = true;
     for (size_t at = 0; ok && at < paths->size; at += strlen((char *)paths->data + at) + 1) {
-        struct intake intake = {.search = search, .node = {.unseen = true, .from_corpus = true}};
-        ok = recording_open(&intake.recording, (char *)paths->data + at, problem);
-        if (ok && !(ok = take_in(&intake))) problem_prefix(problem, "%s: ", intake.recording.name);
+        struct recording later = {0};
+        struct intake intake = {.search = search,
+                                .recording = at == 0 ? first : &later,
+                                .node = {.unseen = true, .from_corpus = true}};
+        ok = at == 0 || recording_open(&later, (char *)paths->data + at, problem);
+        if (ok && !(ok = take_in(&intake))) problem_prefix(problem, "%s: ", intake.recording->name);
         input_adapter_free(&intake.adapter);
         buffer_free(&intake.rows);
-        recording_close(&intake.recording);
+        recording_close(&later);
     }
     return ok;
 }

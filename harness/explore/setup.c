@@ -182,7 +182,7 @@ bool search_open(struct search *search)
     ok = ok && find_match(search, resumes ? &earlier : first.header) &&
          (!resumes || resume(search, &state, &earlier) || blame_state(search)) &&
          (!search->archive->is_full || store_make_room(search->archive, &search->match, problem)) &&
-         search_add_corpus(search, &corpus);
+         search_add_corpus(search, &corpus, &first);
     header_free(&earlier);
     recording_close(&first);
     buffer_free(&state);
