@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "state/digest.h"
 
@@ -206,6 +207,53 @@ static void take_flat(struct imager *imager, const uint64_t *expected)
     }
 }
 
+static void take_struct(struct imager *imager, const uint64_t *expected)
+{
+    if (imager->header->form == FORM_FLAT)
+        take_flat(imager, expected);
+    else
+        hash_image(imager, imager->subject.state, imager->header->state_size);
+}
+
+static void distrust_tracker(struct imager *imager)
+{
+    imager->subject.list_writes = NULL;
+    result_note(imager->result,
+                "the state changed where the kernel saw no write, as when a device or a thread "
+                "writes it between ticks; up to %d earlier hashes may lack that change, so run "
+                "this again with SIMCTL_TRACK_WRITES=0",
+                AUDIT_TICKS);
+}
+
+/* Hashes only what has been written since the last image. Returns false if it did not. */
+static bool take_writes(struct imager *imager)
+{
+    const struct subject *subject = &imager->subject;
+    struct refresh *refresh = &imager->refresh;
+    if (!subject->list_writes || imager->converts ||
+        imager->header->state_size <= LARGE_IMAGE_SIZE ||
+        !subject->list_writes(subject->tracker, &imager->writes) || !imager->image)
+        return false;
+    bool is_plain = imager->image == subject->state;
+    refresh->state = subject->state;
+    refresh->size = imager->size;
+    refresh->flat = is_plain ? NULL : &imager->flat;
+    refresh->image = imager->bytes.data;
+    refresh->outside = BUFFER_ITEMS(imager->outside, bool);
+    refresh->blocks = &imager->blocks;
+    refresh->points_outside = false;
+    const struct byte_range *ranges = BUFFER_ITEMS(imager->writes, struct byte_range);
+    size_t count = BUFFER_COUNT(imager->writes, struct byte_range);
+    if (!refresh_is_worth_it(refresh, ranges, count)) return false;
+    refresh_ranges(refresh, ranges, count);
+    bool is_sound = refresh_audit(refresh);
+    if (!is_sound) distrust_tracker(imager);
+    if (refresh->points_outside)
+        list_outside_pointers(imager, &imager->flat, &imager->header->state_layout);
+    imager->hash = hash_bytes(imager->blocks.data, imager->blocks.size);
+    return is_sound && !refresh->part.failed;
+}
+
 static bool take_described(struct imager *imager, uint64_t tick, const uint64_t *expected)
 {
     struct described_shortcut *shortcut = &imager->described_shortcut;
@@ -230,8 +278,12 @@ static bool take_described(struct imager *imager, uint64_t tick, const uint64_t 
 bool imager_take(struct imager *imager, uint64_t tick, const uint64_t *expected)
 {
     switch (imager->header->form) {
-    case FORM_FLAT: take_flat(imager, expected); break;
-    case FORM_RAW: hash_image(imager, imager->subject.state, imager->header->state_size); break;
+    case FORM_FLAT:
+    case FORM_RAW:
+        /* Only the whole state's hash can show a difference. */
+        if (!take_writes(imager) || (expected && imager->hash != *expected))
+            take_struct(imager, expected);
+        break;
     case FORM_DESCRIBED:
         if (!take_described(imager, tick, expected)) return false;
         break;
@@ -270,6 +322,8 @@ void imager_free(struct imager *imager)
     flat_free(&imager->flat);
     flat_free(&imager->own);
     shortcut_free(&imager->shortcut);
+    refresh_free(&imager->refresh);
+    buffer_free(&imager->writes);
     converter_free(&imager->converter);
     described_shortcut_free(&imager->described_shortcut);
     described_free(imager->described);

@@ -8,6 +8,7 @@
 #include "state/described.h"
 #include "state/described_shortcut.h"
 #include "state/flat.h"
+#include "state/refresh.h"
 #include "state/shortcut.h"
 
 struct imager {
@@ -29,6 +30,8 @@ struct imager {
     struct described *described;
     struct described_shortcut described_shortcut;
     struct shortcut shortcut;
+    struct refresh refresh;
+    struct buffer writes;          /* of struct byte_range */
     struct buffer outside, listed; /* of bool, by field: a pointer that has led outside */
     struct buffer portable, bytes, blocks;
 };

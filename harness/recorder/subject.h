@@ -18,6 +18,10 @@ struct subject {
     /* A snapshot that another process can load; it leaves `out` empty where there is none. */
     bool (*keyframe)(void *context, struct buffer *out);
     bool (*load_keyframe)(void *context, const uint8_t *data, size_t size);
+
+    /* As in run/tracker.h, or NULL. With it, only one imager may have the subject. */
+    void *tracker;
+    bool (*list_writes)(void *tracker, struct buffer *ranges);
 };
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "run/expect.h"
+#include "run/tracker.h"
 #include "state/digest.h"
 
 struct play {
@@ -15,6 +16,7 @@ struct play {
     struct header header; /* of the recording that is written */
     struct writer *writer;
     struct recorder *recorder;
+    struct tracker *tracker;
     struct feed_def feed_def;
     struct feed *feed;
     uint64_t next_expectation;
@@ -128,6 +130,11 @@ static bool open_recorder(struct play *play)
                                     .last_tick = def->scenario        ? def->scenario->ticks
                                                  : def->has_last_tick ? def->last_tick
                                                                       : UINT64_MAX};
+    /* A program's own state may lie in memory that others can write too. */
+    if (!play->game.module.own_state)
+        play->tracker = tracker_new(play->instance.state, play->game.build.state_size);
+    recorder.subject.tracker = play->tracker;
+    recorder.subject.list_writes = play->tracker ? tracker_list_writes : NULL;
     if (def->in) recorder.in = recording_playback(def->in);
     play->next_expectation = def->scenario ? expect_next_tick(def->scenario, 0) : UINT64_MAX;
     if (def->scenario &&
@@ -221,6 +228,7 @@ void play_session(void *session, struct watch *watch)
         run_ticks(&play);
         if (def->capture) send_capture(&play);
     }
+    tracker_free(play.tracker);
     game_free_state(&play.game, play.instance.state);
     game_close(&play.game);
     recorder_free(play.recorder);

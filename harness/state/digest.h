@@ -7,7 +7,7 @@
 /* An image larger than this hashes as a hash of its blocks' hashes, and has no locating sums. */
 enum { LARGE_IMAGE_SIZE = 256 << 10, IMAGE_BLOCK_SIZE = 4 << 10 };
 
-/* `blocks` is scratch space for a large image; check blocks->failed. */
+/* For a large image, it leaves the blocks' hashes in `blocks`; check blocks->failed. */
 uint64_t image_digest(const uint8_t *image, size_t size, struct buffer *blocks);
 
 /* The digest of an image that comes in pieces. Zeroed is ready to begin. */

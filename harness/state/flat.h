@@ -7,6 +7,7 @@
 #ifndef STATE_FLAT_H
 #define STATE_FLAT_H
 
+#include "state/byte_range.h"
 #include "state/layout.h"
 
 enum {
@@ -27,6 +28,7 @@ struct flat {
     struct buffer ignored_in_unions; /* of uint32_t: fields whose bytes other members share */
     bool has_values;                 /* something besides pointers is hashed */
     uint32_t union_pointer;          /* a hashed pointer that counts as a union's bytes, or 0 */
+    uint32_t reach;                  /* the size of the largest float, pointer or optional */
 };
 
 /* Scalars of one field, evenly spaced. */
@@ -62,5 +64,10 @@ void flat_mask(const struct flat *flat, const uint8_t *from, uint8_t *to, size_t
 
 /* Makes a portable state's image. `image` may be `portable`. */
 void flat_image(const struct flat *flat, const uint8_t *portable, uint8_t *image);
+
+/* Makes the image of a range of a live state, in `part`. A field that the range cuts comes out
+ * wrong. Marks `outside` as above, and returns false if it did. */
+bool flat_image_part(const struct flat *flat, const uint8_t *state, struct byte_range range,
+                     uint8_t *part, bool *outside);
 
 #endif
