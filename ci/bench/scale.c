@@ -2,6 +2,7 @@
  * has at most eight. The cost is CPU time, which counts every process and no waiting. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #include "ci/bench/measure.h"
@@ -98,7 +99,6 @@ static void grow_ticks(void)
         {"netsim, rollback", 0, "netsim --sim ./game0.so --ticks $N --protocol rollback --loss 5"},
         {"netsim, snapshot", 0, "netsim --sim ./game0.so --ticks $N --protocol snapshot --loss 5"}};
     enum { TICKS = 50000 };
-    build_crowd("game", 0, "");
     for (int ticks = TICKS; ticks <= 10 * TICKS; ticks *= 10) {
         char flags[32];
         snprintf(flags, sizeof flags, "-DSTRAY=%d", ticks);
@@ -161,13 +161,16 @@ static void grow_files(void)
         measure("files", &rows[i], FILES, 10 * FILES, "<= 10");
 }
 
-int main(void)
+/* An argument picks one part. */
+int main(int count, char **words)
 {
-    grow_ticks();
-    grow_entities("entities", "");
-    grow_entities("described", "-DDESCRIBED");
-    grow_entities("unordered", "-DUNORDERED");
-    grow_peers();
-    grow_files();
+    const char *part = count > 1 ? words[1] : "";
+    build_crowd("game", 0, "");
+    if (strstr("ticks", part)) grow_ticks();
+    if (strstr("entities", part)) grow_entities("entities", "");
+    if (strstr("described", part)) grow_entities("described", "-DDESCRIBED");
+    if (strstr("unordered", part)) grow_entities("unordered", "-DUNORDERED");
+    if (strstr("peers", part)) grow_peers();
+    if (strstr("files", part)) grow_files();
     return 0;
 }

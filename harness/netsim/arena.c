@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -63,9 +62,9 @@ static bool open_seat(struct arena *arena, uint32_t index, struct problem *probl
     struct arena_seat *seat = &arena->seats[index];
     for (uint32_t to = 0; to < PEERS; to++)
         seat->lanes[to].random = random_stream(def->seed, LANE_STREAMS + index * PEERS + to);
-    seat->log = memfd_create("log", MFD_CLOEXEC);
-    if (seat->log < 0)
-        return FAIL(problem, VERDICT_ERROR, "cannot make a file in memory: %s", strerror(errno));
+    struct output log;
+    if (!output_open_scratch(&log, problem)) return false;
+    seat->log = log.file;
     if (!parcel_queue_open(&seat->queue, QUEUED_PARCELS, PARCEL_SIZE)) return FAIL_MEMORY(problem);
     /* A match in real time cannot be run again, so its recordings are what names a wrong field. */
     return (!def->folder && def->mode == NETSIM_VIRTUAL) || open_tapes(arena, index, problem);

@@ -3,26 +3,39 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/bytes.h"
 
-static const struct log_entry *entry_at(const void *log, uint64_t offset)
+static const struct log_entry *entry_at(const struct history *history, uint64_t offset)
 {
-    return (const void *)((const uint8_t *)log + offset);
+    return (const void *)(history->log->bytes + offset);
 }
 
-static bool read_stay(struct history *history, const void *log, const struct arena *arena,
-                      struct problem *problem)
+static size_t offset_after(const struct history *history, size_t offset)
+{
+    size_t next = offset + log_entry_size(entry_at(history, offset));
+    scroll_advance(history->log, offset, next);
+    return next;
+}
+
+const struct log_entry *history_entry(const struct history *history, size_t index)
+{
+    struct bookmark *mark = history->bookmark;
+    if (index < mark->index) *mark = (struct bookmark){0, history->stay->log_start};
+    for (; mark->index < index; mark->index++) mark->offset = offset_after(history, mark->offset);
+    return entry_at(history, mark->offset);
+}
+
+static bool read_stay(struct history *history, const struct arena *arena, struct problem *problem)
 {
     const struct stay *stay = history->stay;
     uint64_t per_match = arena->def->scenario->ticks + 1;
-    size_t most = (size_t)(stay->log_end - stay->log_start) / sizeof(struct log_entry);
-    if (!(history->entries = calloc(most, sizeof(void *)))) return FAIL_MEMORY(problem);
+    *history->bookmark = (struct bookmark){0, stay->log_start};
     history->has_inputs = !stay->is_client;
-    history->first = entry_at(log, stay->log_start)->position;
-    for (uint64_t offset = stay->log_start; offset < stay->log_end;) {
-        const struct log_entry *entry = entry_at(log, offset);
+    history->first = entry_at(history, stay->log_start)->position;
+    for (size_t offset = stay->log_start; offset < stay->log_end;
+         offset = offset_after(history, offset)) {
+        const struct log_entry *entry = entry_at(history, offset);
         bool needs_inputs = history->count > 0 && entry->position % per_match > 0;
         bool follows = history->has_inputs ? entry->position == history->first + history->count &&
                                                  needs_inputs == (entry->inputs_size > 0)
@@ -32,9 +45,8 @@ static bool read_stay(struct history *history, const void *log, const struct are
                         "the protocol is at fault: peer %" PRIu32 " confirmed tick %" PRIu64
                         " out of turn",
                         history->seat, entry->position % per_match);
-        history->entries[history->count++] = entry;
+        history->count++;
         history->last = entry->position;
-        offset += log_entry_size(entry);
     }
     return true;
 }
@@ -74,15 +86,15 @@ bool histories_read(struct histories *histories, const struct arena *arena, stru
         const struct arena_seat *shared = &arena->seats[seat];
         size_t size = shared->stay_count ? shared->stays[shared->stay_count - 1].log_end : 0;
         if (size == 0) continue;
-        void *log = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, shared->log, 0);
-        if (log == MAP_FAILED) return FAIL_MEMORY(problem);
-        histories->logs[seat] = log;
-        histories->sizes[seat] = size;
+        if (!scroll_of_file(&histories->logs[seat], shared->log, size, problem)) return false;
         for (uint32_t i = 0; i < shared->stay_count; i++) {
             if (shared->stays[i].log_end <= shared->stays[i].log_start) continue;
-            struct history *history = &histories->items[histories->count++];
-            *history = (struct history){.seat = seat, .stay = &shared->stays[i]};
-            if (!read_stay(history, log, arena, problem)) return false;
+            struct history *history = &histories->items[histories->count];
+            *history = (struct history){.seat = seat,
+                                        .stay = &shared->stays[i],
+                                        .log = &histories->logs[seat],
+                                        .bookmark = &histories->bookmarks[histories->count++]};
+            if (!read_stay(history, arena, problem)) return false;
         }
     }
     qsort(histories->items, histories->count, sizeof *histories->items, by_length);
@@ -98,16 +110,14 @@ bool histories_read(struct histories *histories, const struct arena *arena, stru
 
 void histories_free(struct histories *histories)
 {
-    for (size_t i = 0; i < histories->count; i++) free(histories->items[i].entries);
-    for (uint32_t seat = 0; seat < PEERS; seat++)
-        if (histories->logs[seat]) munmap(histories->logs[seat], histories->sizes[seat]);
+    for (uint32_t seat = 0; seat < PEERS; seat++) scroll_close(&histories->logs[seat]);
     free(histories->items);
 }
 
 const struct log_entry *history_inputs(const struct history *history, uint64_t position)
 {
     while (position <= history->first && history->sponsor) history = history->sponsor;
-    return history->entries[position - history->first];
+    return history_entry(history, position - history->first);
 }
 
 uint64_t histories_fork(const struct history *a, const struct history *b)

@@ -25,7 +25,8 @@ struct oracle {
     uint8_t *aligned; /* each seat's input */
     size_t stride;
 
-    uint64_t *hashes; /* of the line that was replayed last, by position */
+    struct scroll hashes; /* of the line that was replayed last, by position */
+    size_t hash_offset;   /* of the one that was used last */
     struct capture line_capture, capture;
     uint64_t broken_position; /* of the first state that breaks an invariant, plus 1 */
     char broken[MESSAGE_SIZE];
@@ -36,6 +37,13 @@ struct oracle {
 static uint64_t per_match(const struct oracle *oracle)
 {
     return oracle->def->scenario->ticks + 1;
+}
+
+static uint64_t *hash_at(struct oracle *oracle, uint64_t position)
+{
+    scroll_advance(&oracle->hashes, oracle->hash_offset, position * sizeof(uint64_t));
+    oracle->hash_offset = position * sizeof(uint64_t);
+    return &SCROLL_ITEMS(oracle->hashes, uint64_t)[position];
 }
 
 static void fail_at(struct oracle *oracle, enum verdict verdict, uint64_t position,
@@ -151,7 +159,7 @@ static bool replay(struct oracle *oracle, const struct history *line)
             !imager_take(&oracle->imager, tick, NULL) ||
             !game_invariant(&oracle->game, oracle->instance.state, &broken))
             return false;
-        oracle->hashes[position] = oracle->imager.hash;
+        *hash_at(oracle, position) = oracle->imager.hash;
         if (broken && position < oracle->broken_position - 1) {
             oracle->broken_position = position + 1;
             text_copy(oracle->broken, sizeof oracle->broken, broken);
@@ -171,9 +179,9 @@ static void check_states(struct oracle *oracle, const struct history *history, u
     struct arena *arena = oracle->arena;
     struct suspect *culprit = &arena->culprit;
     for (size_t i = 0; i < history->count; i++) {
-        const struct log_entry *entry = history->entries[i];
+        const struct log_entry *entry = history_entry(history, i);
         arena->states_checked++;
-        if (entry->position <= last && entry->hash == oracle->hashes[entry->position]) continue;
+        if (entry->position <= last && entry->hash == *hash_at(oracle, entry->position)) continue;
         if (culprit->is_set && culprit->position == entry->position)
             arena->peers |= 1u << history->seat;
         if (culprit->is_set && culprit->position <= entry->position) return;
@@ -199,7 +207,7 @@ static bool check_lines(struct oracle *oracle)
         if (!replay(oracle, line)) return false;
         if (i == 0) {
             oracle->result->ticks = line->last - line->last / per_match(oracle);
-            oracle->result->hash = oracle->hashes[line->last];
+            oracle->result->hash = *hash_at(oracle, line->last);
         }
         for (size_t j = i; j < all->count; j++) {
             const struct history *other = &all->items[j];
@@ -251,12 +259,14 @@ static void judge(struct oracle *oracle)
     struct problem *problem = &oracle->result->problem;
     oracle->stride = (oracle->game.build.input_size / 16 + 1) * 16;
     oracle->aligned = calloc(PEERS, oracle->stride);
-    oracle->hashes = calloc(per_match(oracle) * oracle->def->matches, sizeof *oracle->hashes);
-    if (!oracle->aligned || !oracle->hashes) {
+    if (!oracle->aligned) {
         problem_set(problem, VERDICT_ERROR, "out of memory");
         return;
     }
-    if (!inputs_agree(oracle) || !check_lines(oracle)) return;
+    if (!scroll_open(&oracle->hashes, per_match(oracle) * oracle->def->matches * sizeof(uint64_t),
+                     problem) ||
+        !inputs_agree(oracle) || !check_lines(oracle))
+        return;
     if (culprit->is_set && culprit->position <= oracle->broken_position - 1) {
         report_desync(oracle);
     } else if (oracle->broken_position > 0) {
@@ -280,5 +290,5 @@ void consult_oracle(void *errand, struct watch *watch)
     capture_free(&oracle.line_capture);
     capture_free(&oracle.capture);
     free(oracle.aligned);
-    free(oracle.hashes);
+    scroll_close(&oracle.hashes);
 }

@@ -104,6 +104,65 @@ static uint32_t sort(const struct unordered *unordered, uint32_t *list, uint32_t
     return head;
 }
 
+struct rank {
+    uint64_t id; /* with its sign turned, so that it sorts as unsigned */
+    uint32_t node;
+};
+
+/* Fails unless the members are groups that differ first in their ids. */
+static bool list_ids(const struct unordered *unordered, uint32_t list, struct rank *ranks)
+{
+    const struct node *first = node_at(unordered, list);
+    const char *bytes = (const char *)unordered->bytes.data;
+    if (!is_keyed(first->column) || first->column->type < COLUMN_GROUP) return false;
+    for (; list; list = node_at(unordered, list)->next, ranks++) {
+        const struct node *node = node_at(unordered, list);
+        if (node->column != first->column || node->count != first->count ||
+            strcmp(bytes + node->key, bytes + first->key) != 0)
+            return false;
+        ranks->id = load_u64(unordered->bytes.data + node->data) ^ UINT64_C(1) << 63;
+        ranks->node = list;
+    }
+    return true;
+}
+
+/* A byte at a time, from the lowest. Returns whichever of the two has the result. */
+static struct rank *sort_ranks(struct rank *ranks, struct rank *spare, uint32_t count)
+{
+    uint64_t varying = 0;
+    for (uint32_t i = 1; i < count; i++) varying |= ranks[i].id ^ ranks[0].id;
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        uint32_t starts[257] = {0};
+        struct rank *sorted = spare;
+        if ((varying >> shift & 0xff) == 0) continue;
+        for (uint32_t i = 0; i < count; i++) starts[(ranks[i].id >> shift & 0xff) + 1]++;
+        for (int i = 0; i < 256; i++) starts[i + 1] += starts[i];
+        for (uint32_t i = 0; i < count; i++)
+            sorted[starts[ranks[i].id >> shift & 0xff]++] = ranks[i];
+        spare = ranks;
+        ranks = sorted;
+    }
+    return ranks;
+}
+
+/* The same order as `sort`, in linear time, for the usual large group: a map of entities by id.
+ * Returns false, with nothing changed, for any other. */
+static bool sort_by_id(struct unordered *unordered, struct node *group, uint32_t count)
+{
+    enum { FEWEST = 64 };
+    unordered->ranks.size = 0;
+    struct rank *ranks =
+        count < FEWEST ? NULL : buffer_extend(&unordered->ranks, 2 * sizeof *ranks * count);
+    if (!ranks || !list_ids(unordered, group->first, ranks)) return false;
+    ranks = sort_ranks(ranks, ranks + count, count);
+    for (uint32_t i = 1; i < count; i++)
+        if (ranks[i].id == ranks[i - 1].id) return false;
+    group->first = ranks[0].node;
+    for (uint32_t i = 0; i < count; i++)
+        node_at(unordered, ranks[i].node)->next = i + 1 < count ? ranks[i + 1].node : 0;
+    return true;
+}
+
 static void emit_tree(const struct unordered *unordered, uint32_t index, unordered_emit *emit)
 {
     const struct node *node = node_at(unordered, index);
@@ -120,7 +179,8 @@ void unordered_leave(struct unordered *unordered, unordered_emit *emit)
     uint32_t list = group->first;
     uint32_t count = 0;
     for (uint32_t child = list; child; child = node_at(unordered, child)->next) count++;
-    if (count > 1) group->first = sort(unordered, &list, count);
+    if (count > 1 && !sort_by_id(unordered, group, count))
+        group->first = sort(unordered, &list, count);
     if (unordered->depth > 0) return;
     emit_tree(unordered, 0, emit);
     unordered->nodes.size = unordered->bytes.size = 0;
@@ -130,4 +190,5 @@ void unordered_free(struct unordered *unordered)
 {
     buffer_free(&unordered->nodes);
     buffer_free(&unordered->bytes);
+    buffer_free(&unordered->ranks);
 }

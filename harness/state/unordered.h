@@ -7,7 +7,7 @@
 
 /* Zeroed is empty. */
 struct unordered {
-    struct buffer nodes, bytes;
+    struct buffer nodes, bytes, ranks;
     uint32_t open[MAX_DEPTH]; /* the groups that have not been left */
     uint32_t depth;
 };

@@ -3,12 +3,16 @@
  *   COUNT=n     how many there are
  *   DESCRIBED   they are reported through describe, one by one
  *   UNORDERED   the same, as from a hash map
+ *   ID(i)       the id that each is reported with
  *   STRAY=tick  from that tick on, every one of them is elsewhere
  */
 #include <simctl/sim.h>
 
 #ifndef COUNT
 #define COUNT 100
+#endif
+#ifndef ID
+#define ID(i) (i)
 #endif
 #ifndef STRAY
 #define STRAY UINT32_MAX
@@ -55,7 +59,7 @@ static void describe(const simctl_match *match, const void *state, simctl_visito
 #ifdef UNORDERED
         id = (i * 7919 + game->tick) % COUNT;
 #endif
-        visitor->enter(visitor, "entities", id);
+        visitor->enter(visitor, "entities", ID(id));
         visitor->values(visitor, "x", SIMCTL_F32, &game->entities[id].x, 1);
         visitor->values(visitor, "hp", SIMCTL_I32, &game->entities[id].hp, 1);
         visitor->leave(visitor);

@@ -16,12 +16,6 @@ static struct result *result_of(const struct audit *audit)
     return &audit->result->run.result;
 }
 
-static size_t hashes_size(const struct audit *audit)
-{
-    const struct match_facts *facts = &audit->plan.reel.facts;
-    return (size_t)(facts->last_tick - facts->first_tick + 1) * sizeof(uint64_t);
-}
-
 static bool make_plan(struct audit *audit)
 {
     const struct check_def *def = audit->def;
@@ -36,12 +30,11 @@ static bool make_plan(struct audit *audit)
     plan->timeout_s = def->timeout_s;
     plan->reserve = reserve_addresses();
     plan->stack_top = (uintptr_t)__builtin_frame_address(0);
-    plan->hashes = shared_memory(hashes_size(audit));
+    plan->hashes = SCROLL_ITEMS(plan->reel.hashes, uint64_t);
     plan->survey = shared_memory(sizeof *plan->survey);
     plan->lua_survey = shared_memory(sizeof *plan->lua_survey);
     audit->trials = calloc(PASSES_KEPT, sizeof *audit->trials);
-    return (plan->reserve.start && plan->hashes && plan->survey && plan->lua_survey &&
-            audit->trials) ||
+    return (plan->reserve.start && plan->survey && plan->lua_survey && audit->trials) ||
            FAIL_MEMORY(&result_of(audit)->problem);
 }
 
@@ -217,7 +210,6 @@ void check_run(const struct check_def *def, struct check_result *result)
     if (reel_make(&audit.plan.reel, def, &result->run) && make_plan(&audit)) run_audit(&audit);
     result->players = audit.plan.reel.facts.players;
     result->run.seconds = clock_seconds() - started_s;
-    shared_memory_free(audit.plan.hashes, hashes_size(&audit));
     shared_memory_free(audit.plan.survey, sizeof *audit.plan.survey);
     shared_memory_free(audit.plan.lua_survey, sizeof *audit.plan.lua_survey);
     release_addresses(audit.plan.reserve);

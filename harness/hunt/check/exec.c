@@ -15,20 +15,14 @@ struct packed_trial {
 
 static void list_plan(struct pieces *pieces, const struct plan *plan, bool is_baseline)
 {
-    size_t states = (size_t)(plan->reel.facts.last_tick - plan->reel.facts.first_tick + 1);
-    size_t hashes_size = states * sizeof *plan->hashes;
-    pieces_send(pieces, (const void *)&plan->reel.data, plan->reel.size);
-    pieces_send(pieces, (const void *)&plan->reel.offsets, states * sizeof *plan->reel.offsets);
+    reel_bequeath(&plan->reel);
     pieces_send_text(pieces, &plan->match.params);
     pieces_send(pieces, (const void *)&plan->suspects,
                 plan->suspect_count * sizeof *plan->suspects);
-    if (is_baseline) {
-        pieces_share(pieces, (const void *)&plan->hashes, hashes_size, 0);
+    if (is_baseline)
         pieces_share(pieces, (const void *)&plan->survey, sizeof *plan->survey, 0);
-    } else {
-        pieces_send(pieces, (const void *)&plan->hashes, hashes_size);
+    else
         pieces_send(pieces, (const void *)&plan->survey, sizeof *plan->survey);
-    }
 }
 
 static void list_def(struct pieces *pieces, const struct trial_def *def, size_t suspects)
@@ -75,6 +69,8 @@ void trial_unpack_and_play(void *root, struct inside *inside, struct watch *watc
     packed->def.plan = plan;
     plan->stage = &packed->stage;
     plan->match.content = &packed->stage.content;
+    if (!reel_inherit(&plan->reel, &watch->result.problem)) return;
+    plan->hashes = SCROLL_ITEMS(plan->reel.hashes, uint64_t);
     plan->reserve = reserve_addresses();
     plan->stack_top = (uintptr_t)__builtin_frame_address(0);
     if (plan->reserve.start)

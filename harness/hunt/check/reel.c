@@ -3,11 +3,9 @@
 #include "hunt/check/reel.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "run/play.h"
@@ -185,37 +183,45 @@ static void play_plainly(void *context, struct watch *watch)
     game_close(game);
 }
 
+/* After the nth state from the first has been dealt with. */
+static void pass_state(const struct reel *reel, size_t n)
+{
+    const size_t *offsets = SCROLL_ITEMS(reel->offsets, size_t);
+    if (n == 0) return;
+    scroll_advance(&reel->records, offsets[n - 1], offsets[n]);
+    scroll_advance(&reel->offsets, (n - 1) * sizeof(size_t), n * sizeof(size_t));
+    scroll_advance(&reel->hashes, (n - 1) * sizeof(uint64_t), n * sizeof(uint64_t));
+}
+
 static bool index_records(struct reel *reel)
 {
     const struct match_facts *facts = &reel->facts;
-    size_t at = facts->keyframe_size + sizeof(uint64_t);
-    for (uint64_t i = 0; i < facts->last_tick - facts->first_tick; i++) {
-        reel->offsets[i] = at;
+    size_t *offsets = SCROLL_ITEMS(reel->offsets, size_t);
+    size_t at = offsets[0] = facts->keyframe_size + sizeof(uint64_t);
+    for (size_t n = 1; n <= facts->last_tick - facts->first_tick; n++) {
         for (uint32_t seat = 0; seat < facts->players; seat++) {
             struct seat_record record;
-            if (at + sizeof record > reel->size) return false;
+            if (at + sizeof record > reel->records.size) return false;
             memcpy(&record, reel->data + at, sizeof record);
             if (record.size > facts->input_size) return false;
             at += sizeof record + record.size;
         }
-        at += sizeof(uint64_t);
+        offsets[n] = at += sizeof(uint64_t);
+        pass_state(reel, n);
     }
-    reel->offsets[facts->last_tick - facts->first_tick] = at;
-    return at <= reel->size;
+    return at <= reel->records.size;
 }
 
 static bool map_reel(struct reel *reel, int file, struct problem *problem)
 {
-    struct stat status;
-    void *data = fstat(file, &status) == 0
-                     ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
-                     : MAP_FAILED;
-    if (data == MAP_FAILED)
-        return FAIL(problem, VERDICT_ERROR, "cannot read the inputs back: %s", strerror(errno));
-    reel->data = data;
-    reel->size = (size_t)status.st_size;
-    reel->offsets = calloc(reel->facts.last_tick - reel->facts.first_tick + 1, sizeof(size_t));
-    if (!reel->offsets) return FAIL_MEMORY(problem);
+    struct stat status = {0};
+    size_t states = (size_t)(reel->facts.last_tick - reel->facts.first_tick + 1);
+    fstat(file, &status);
+    if (!scroll_of_file(&reel->records, file, (size_t)status.st_size, problem) ||
+        !scroll_open(&reel->offsets, states * sizeof(size_t), problem) ||
+        !scroll_open(&reel->hashes, states * sizeof(uint64_t), problem))
+        return false;
+    reel->data = reel->records.bytes;
     return index_records(reel) ||
            FAIL(problem, VERDICT_CRASHED, "the game has written over its inputs' memory");
 }
@@ -255,15 +261,33 @@ bool reel_make(struct reel *reel, const struct check_def *def, struct run *run)
 
 void reel_free(struct reel *reel)
 {
-    if (reel->data) munmap((void *)reel->data, reel->size);
-    free(reel->offsets);
+    scroll_close(&reel->records);
+    scroll_close(&reel->offsets);
+    scroll_close(&reel->hashes);
+}
+
+void reel_bequeath(const struct reel *reel)
+{
+    scroll_bequeath(&reel->records);
+    scroll_bequeath(&reel->offsets);
+    scroll_bequeath(&reel->hashes);
+}
+
+bool reel_inherit(struct reel *reel, struct problem *problem)
+{
+    bool ok = scroll_inherit(&reel->records, false, problem) &&
+              scroll_inherit(&reel->offsets, false, problem) &&
+              scroll_inherit(&reel->hashes, true, problem);
+    reel->data = reel->records.bytes;
+    return ok;
 }
 
 uint64_t reel_hash(const struct reel *reel, uint64_t tick)
 {
     uint64_t hash = 0;
-    size_t end = reel->offsets[tick - reel->facts.first_tick];
-    memcpy(&hash, reel->data + end - sizeof hash, sizeof hash);
+    size_t n = (size_t)(tick - reel->facts.first_tick);
+    memcpy(&hash, reel->data + SCROLL_ITEMS(reel->offsets, size_t)[n] - sizeof hash, sizeof hash);
+    pass_state(reel, n);
     return hash;
 }
 
@@ -279,7 +303,8 @@ bool reel_reader_open(struct reel_reader *reader, const struct reel *reel)
 
 const simctl_input *reel_read(struct reel_reader *reader, const struct reel *reel, uint64_t tick)
 {
-    const uint8_t *at = reel->data + reel->offsets[tick - reel->facts.first_tick - 1];
+    size_t n = (size_t)(tick - reel->facts.first_tick);
+    const uint8_t *at = reel->data + SCROLL_ITEMS(reel->offsets, size_t)[n - 1];
     for (uint32_t seat = 0; seat < reel->facts.players; seat++) {
         simctl_input *input = &reader->inputs[seat];
         uint8_t *bytes = reader->bytes + seat * reader->stride;
@@ -291,6 +316,7 @@ const simctl_input *reel_read(struct reel_reader *reader, const struct reel *ree
         *input = (simctl_input){.data = bytes, .size = record.size, .absent = record.absent};
         at += sizeof record + record.size;
     }
+    pass_state(reel, n);
     return reader->inputs;
 }
 

@@ -4,6 +4,7 @@
 
 #include "hunt/check.h"
 #include "run/instance.h"
+#include "run/scroll.h"
 
 /* What the plain run learnt. */
 struct match_facts {
@@ -19,14 +20,19 @@ struct match_facts {
 /* Zeroed is empty. */
 struct reel {
     struct match_facts facts;
-    const uint8_t *data; /* starts with the keyframe */
-    size_t size;
-    size_t *offsets; /* of each tick's record */
+    struct scroll records;
+    struct scroll offsets; /* of size_t: where each state's record ends */
+    struct scroll hashes;  /* of uint64_t: room for the baseline's, one for each state */
+    const uint8_t *data;   /* the records, which start with the keyframe */
 };
 
 /* Returns whether there is a match to check. The run has the verdict either way. */
 bool reel_make(struct reel *reel, const struct check_def *def, struct run *run);
 void reel_free(struct reel *reel);
+
+/* As in run/scroll.h. */
+void reel_bequeath(const struct reel *reel);
+bool reel_inherit(struct reel *reel, struct problem *problem);
 
 /* The hash of a state in the plain run. */
 uint64_t reel_hash(const struct reel *reel, uint64_t tick);
