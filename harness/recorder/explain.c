@@ -37,10 +37,21 @@ static bool has_hash(const uint8_t *image, size_t size, uint64_t hash)
     return same;
 }
 
+/* Raw bytes have no names of their own, but this build may know what lies there. */
+static bool diff_by_own_layout(const struct imager *imager, const uint8_t *recorded, size_t size)
+{
+    const struct layout *own = &imager->subject.build->state_layout;
+    if (imager->header->form != FORM_RAW || size != imager->size) return false;
+    diff_views((struct view){own, recorded}, (struct view){own, imager->image}, false,
+               differences_add, &imager->result->fields);
+    return imager->result->fields.total > 0;
+}
+
 static bool diff_with(const struct imager *imager, const uint8_t *recorded, size_t size)
 {
     struct layout layouts[2];
     struct problem ignored;
+    if (diff_by_own_layout(imager, recorded, size)) return true;
     if (!image_layout(imager->header, recorded, size, &layouts[0], &ignored)) return false;
     bool named = image_layout(imager->header, imager->image, imager->size, &layouts[1], &ignored);
     if (named) {

@@ -111,9 +111,11 @@ static bool open_form(struct imager *imager, bool leave_out_new)
                     "the recording hashes %" PRIu32
                     " raw bytes, and this build's state has %" PRIu32 "; %s",
                     imager->header->state_size, subject->build->state_size, rerecord);
-    result_note(imager->result,
-                "raw bytes are hashed, padding and addresses too, since the recorded build had no "
-                "debug info for its state: set `state_type`, and build with -g");
+    result_note(
+        imager->result,
+        "raw bytes are hashed, padding and addresses too, since the recorded build had no "
+        "debug info for its state: set `state_type`, and build with -g; a game that records "
+        "by itself needs the table that `simctl layout` writes");
     return true;
 }
 

@@ -1,5 +1,7 @@
 /* What `make install` and `make deb` give, used with the checkout out of sight; and the examples,
  * built against that as their READMEs say. */
+#include <stdlib.h>
+
 #include "support/support.h"
 
 SUITE(installed);
@@ -166,7 +168,7 @@ Test(installed, the_shells_complete_commands_flags_and_values)
 }
 
 /* A README's first block of commands passes. Its second plants a desync, and ends in finding it. */
-static void assert_example(const char *name, const char *finding)
+static struct outcome assert_example(const char *name, const char *finding)
 {
     install();
     const char *block =
@@ -180,21 +182,49 @@ static void assert_example(const char *name, const char *finding)
     struct outcome planted = as_user("p", format(block, name, 3));
     cr_assert_eq(planted.status, 1, "%s", planted.out);
     assert_contains(planted.out, finding);
-    assert_contains(planted.out, format("examples/%s/", name));
+    return planted;
 }
 
 Test(installed, the_cpp_example)
 {
-    assert_example("cpp", "incomplete-snapshot: crops.cell");
+    struct outcome planted = assert_example("cpp", "incomplete-snapshot: crops.cell");
+    assert_contains(planted.out, "examples/cpp/");
 }
 
 Test(installed, the_chipmunk_example)
 {
-    assert_example("chipmunk", "impure-call: clock");
+    struct outcome planted = assert_example("chipmunk", "impure-call: clock");
+    assert_contains(planted.out, "examples/chipmunk/");
 }
 
 Test(installed, the_rust_example)
 {
     if (shell("rustc --version && cargo --version").status != 0) cr_skip_test("there is no rustc");
-    assert_example("rust", "src/lib.rs:");
+    assert_example("rust", "examples/rust/src/lib.rs:");
+}
+
+Test(installed, the_sdl_example)
+{
+    setenv("SDL_VIDEODRIVER", "dummy", true);
+    assert_contains(assert_example("sdl", "  random: ").out, "between tick");
+}
+
+/* Each block of commands is run as written, and prints each line of the block of text after it. */
+Test(installed, the_tutorial)
+{
+    install();
+    shell("mkdir steps empty && awk '/^```sh$/ { file = \"steps/\" ++step \".sh\"; next } "
+          "/^```text$/ { file = \"steps/\" step \".txt\"; next } /^```/ { file = \"\" } "
+          "file { print >file }' p/share/doc/simctl/docs/tutorial.md");
+    int step = 1;
+    for (; shell("test -e steps/%d.sh", step).status == 0; step++) {
+        struct outcome ran = as_user("p", format("cd empty; sh ../steps/%d.sh", step));
+        char *lines = (char *)shell("cat steps/%d.txt", step).out;
+        bool finds = strstr(lines, "diverged:") != NULL;
+        cr_assert_eq(ran.status, finds, "step %d: %s", step, ran.out);
+        cr_assert(!strstr(ran.out, "warning") && !strstr(ran.out, "Hunk"), "%s", ran.out);
+        for (char *line = NULL; (line = strsep(&lines, "\n")) != NULL;)
+            assert_contains(ran.out, line);
+    }
+    cr_assert_gt(step, 6);
 }

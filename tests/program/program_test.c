@@ -100,6 +100,16 @@ Test(program, one_that_cannot_be_driven_is_told_why)
     assert_contains(member(miscounted, "message"), "tick 0");
 }
 
+Test(program, a_game_with_no_table_records_bytes_that_a_replay_names)
+{
+    cr_assert_eq(shell("%s m.simrec 800", zoo_loop("blip", "-DFIXED")).status, 0);
+    struct outcome same = simctl("replay m.simrec --sim %s", zoo_loop("blip", "-DFIXED"));
+    assert_verdict(same, "pass");
+    assert_contains(member(same, "notes"), "simctl layout");
+    struct outcome found = simctl("replay m.simrec --sim %s", zoo_loop("blip", "-DON_STACK"));
+    assert_member(found, "fields.0.path", "bases[2].shown_stock");
+}
+
 Test(program, a_checksum_names_the_tick)
 {
     record(zoo_loop("blip", "-DFIXED -DCHECKSUM"), 800);
@@ -122,6 +132,7 @@ static void expect_finding(const char *name, const char *flags, const char *pass
 Test(program, check_finds_what_needs_no_snapshots)
 {
     expect_finding("libc_rand", "", "answers", "impure-call", "rand");
+    expect_finding("uninit_spawn", "", "poison", "uninitialised", "units[5].morale");
     expect_finding("address_order", "", "addresses", "address", "gold");
     expect_finding("local_seat", "", "seat", "seat", "rng");
 }
