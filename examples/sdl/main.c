@@ -2,7 +2,7 @@
  *
  *     pong [--desync] [--ticks N]      W and S move; F8 marks a moment; the right paddle is a bot
  */
-#include <SDL.h>
+#include <SDL2/SDL.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>

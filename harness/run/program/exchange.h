@@ -34,7 +34,7 @@ struct offer {
 };
 
 struct turns {
-    sem_t asked;
+    _Alignas(64) sem_t asked; /* each has a cache line to itself */
     _Alignas(64) sem_t answered;
 };
 
