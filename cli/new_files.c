@@ -48,15 +48,14 @@ static bool add_included_headers(struct new_files *files)
 {
     size_t before = words_count(&files->names);
     for (const struct embedded_file *file = embedded_files; file->name; file++) {
-        bool is_public = starts_with(file->name, "include/");
-        if (!is_public && strcmp(file->name, "xxhash.h") != 0) continue;
-        const char *name = file->name + (is_public ? strlen("include/") : 0);
-        const char *slash = strrchr(name, '/');
+        if (!starts_with(file->name, "include/simctl/")) continue;
+        const char *name = file->name + strlen("include/");
+        const char *sibling = name + strlen("simctl/");
         struct file_path copy = path_format("vendor/%s", name);
         if (!words_has(&files->names, copy.text) &&
             (is_mentioned(files, path_format("#include <%s>", name).text) ||
              is_mentioned(files, path_format("#include \"%s\"", name).text) ||
-             (slash && is_mentioned(files, path_format("#include \"%s\"", slash + 1).text))))
+             is_mentioned(files, path_format("#include \"%s\"", sibling).text)))
             add(files, copy.text, file->text);
     }
     return words_count(&files->names) > before;

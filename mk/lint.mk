@@ -14,6 +14,7 @@ run-lint: lint-format lint-scripts lint-portable $(STRICT:%=$(BUILD)/lint/%.stri
 
 lint-format:
 	@clang-format --dry-run --Werror $(LINTED)
+	@! rustfmt --version >/dev/null 2>&1 || rustfmt --check --edition 2021 examples/rust/src/lib.rs
 
 lint-scripts:
 	@shellcheck .ci/run $(shell find ci packaging tools tests -name '*.sh')

@@ -75,6 +75,12 @@ static void name_frames(struct death *death, struct watch *watch)
         death->frame_count++;
     }
     if (death->site == DEATH_FRAMES) death->site = 0;
+    /* In a stripped simctl, the call of the hook has no name to stop at. */
+    while (death->frame_count > death->site + 1) {
+        const struct frame *last = &death->frames[death->frame_count - 1];
+        if (!last->in_library || *last->function || frame_is_games(last, watch->game.module)) break;
+        death->frame_count--;
+    }
 }
 
 static void describe_event(const struct death *death, const struct watch *watch, double timeout_s,

@@ -5,7 +5,7 @@ SIMCTL ?= simctl
 CFLAGS ?= -O2 -Wall -Wextra
 # simctl reads field names and source lines from the debug info.
 COMPILE = $(CC) -g -fno-eliminate-unused-debug-types -Ivendor -I. $(CPPFLAGS) $(CFLAGS)
-LINK = $(COMPILE) $(LDFLAGS) $(filter %.c %.o,$^) -pthread -ldl $(LDLIBS) -o $@
+LINK = $(COMPILE) $(LDFLAGS) $(filter %.c %.o,$^) -pthread -ldl -lm $(LDLIBS) -o $@
 GAME := $(wildcard *.c *.h) build/recorder.o Makefile
 
 .PHONY: check bless clean

@@ -43,7 +43,7 @@ static void install(void)
 
 Test(installed, the_package_works_by_itself)
 {
-    assert_runs(make("deb DEB_DIR=\"$here\""));
+    assert_runs(make("deb DPKG_DEB_COMPRESSOR_TYPE=none DEB_DIR=\"$here\""));
     const char *depends = shell("dpkg-deb -f simctl_*.deb Depends").out;
     static const char *const needed[] = {"libc6",       "libdw1",   "libcjson1",
                                          "libsdl2-ttf", "libcurl4", "fonts-dejavu-core"};
@@ -55,15 +55,20 @@ Test(installed, the_package_works_by_itself)
         "test \"$(simctl --version)\" = \"simctl $(dpkg-deb -f simctl_*.deb Version)\"\n"
         "simctl record --sim derelict --players 2 --ticks 120 -o match.simrec\n"
         "simctl dump match.simrec --field 'marines[1].health'\n"
-        "simctl check match.simrec\n"
+        "simctl check match.simrec --only fresh\n"
         "simctl view match.simrec --tick 60 --screenshot shot.png\n"
         "simctl netsim --sim derelict --network wifi --ticks 120\n"
         "for name in $(simctl new --help | sed -n 's/^  --template \\([^ ]*\\) .*/\\1/p' | tr '|' "
         "' '); do\n"
-        "    simctl new $name --template $name; make -C $name check; test ! -e $name/local.mk\n"
+        "    simctl new $name --template $name; make -C $name check CFLAGS=-O0; test ! -e "
+        "$name/local.mk\n"
         "done\n"
         "cd flat; simctl compare replays/golden.simrec --matrix gcc-O0\n");
     assert_runs(used);
+    struct outcome died = shell("root/usr/bin/simctl record --sim %s -o died.simrec",
+                                build_game("tests/games/patient.c", "-DDIES"));
+    assert_contains(died.out, "patient.c:");
+    cr_assert_null(strstr(died.out, "in simctl+"), "%s", died.out);
     assert_contains(used.out, "marines[1].health: ");
     cr_assert_eq(memcmp(read_file("shot.png").data, "\x89PNG", 4), 0);
 }

@@ -47,17 +47,17 @@ impl Herd {
         }
     }
 
-    fn sorted_sheep(&self) -> Vec<(i64, i64)> {
-        let mut sheep: Vec<_> = self.sheep.iter().map(|(id, at)| (*id, *at)).collect();
+    fn sorted_sheep(&self) -> Vec<(i64, &i64)> {
+        let mut sheep: Vec<_> = self.sheep.iter().map(|(id, at)| (*id, at)).collect();
         sheep.sort_unstable();
         sheep
     }
 
     fn describe(&self, out: &mut Describer) {
-        out.value("random\0", self.random);
-        out.value("born\0", self.born);
+        out.value("random\0", &self.random);
+        out.value("born\0", &self.born);
         for (seat, place) in (0..).zip(&self.shepherds) {
-            out.group("shepherds\0", seat, |out| out.value("place\0", *place));
+            out.group("shepherds\0", seat, |out| out.value("place\0", place));
         }
         for (id, place) in self.sorted_sheep() {
             out.group("sheep\0", id, |out| out.value("place\0", place));
@@ -67,7 +67,7 @@ impl Herd {
     fn save(&self) -> Vec<u8> {
         let mut words = vec![self.random as i64, self.born];
         words.extend(&self.shepherds);
-        words.extend(self.sorted_sheep().iter().flat_map(|&(id, at)| [id, at]));
+        words.extend(self.sorted_sheep().iter().flat_map(|&(id, at)| [id, *at]));
         words.iter().flat_map(|word| word.to_le_bytes()).collect()
     }
 

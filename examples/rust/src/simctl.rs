@@ -71,8 +71,9 @@ impl Describer {
         unsafe { ((*self.0).leave)(self.0) };
     }
 
-    pub fn value<T: Value>(&mut self, name: &'static str, value: T) {
-        let at = (&value as *const T).cast();
+    /// Pass the field itself, not a copy: `bisect` finds the line of a store by its address.
+    pub fn value<T: Value>(&mut self, name: &'static str, value: &T) {
+        let at = (value as *const T).cast();
         unsafe { ((*self.0).values)(self.0, text(name), T::TYPE, at, 1) };
     }
 }
