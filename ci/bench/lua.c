@@ -12,9 +12,9 @@
 enum { CALLS = 300, ROUNDS = 9, SNAPSHOT_ROOM = 1 << 20 };
 
 struct swarm {
+    _Alignas(64) uint8_t state[64];
     const simctl_sim_def *def;
     simctl_match match;
-    _Alignas(64) uint8_t state[64];
     struct described *described;
     uint64_t hashes;
     uint8_t snapshot[SNAPSHOT_ROOM];

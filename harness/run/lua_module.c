@@ -108,7 +108,7 @@ struct frame frame_of_lua_place(const struct lua_place *place)
 void death_add_lua_frames(struct death *death, const struct lua_stack *stack)
 {
     uint32_t native = 0; /* frames up to the last in a library that the game calls by the FFI */
-    if (stack->count == 0) return;
+    if (stack->count == 0 && !stack->is_error) return;
     for (uint32_t i = 0; i < death->frame_count; i++) {
         if (strstr(death->frames[i].module, "luajit")) break;
         if (frame_is_games(&death->frames[i], "")) native = i + 1;

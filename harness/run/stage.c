@@ -51,7 +51,7 @@ static bool no_such_game(const char *name, const struct project *project, struct
 static bool has_ending(const char *sim, const char *ending)
 {
     const char *dot = strrchr(sim, '.');
-    return dot && strcmp(dot, ending) == 0;
+    return dot && strcasecmp(dot, ending) == 0;
 }
 
 static bool is_path(const char *sim)

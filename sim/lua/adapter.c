@@ -271,12 +271,12 @@ static void define(struct vm *vm, void *context)
                                  .tick = tick,
                                  .release = release,
                                  .describe = describe,
-                                 .save = number_of(L, "has_snapshots") ? save : NULL,
-                                 .load = number_of(L, "has_snapshots") ? load : NULL,
-                                 .invariant = number_of(L, "invariant") ? invariant : NULL,
-                                 .accepts = number_of(L, "accepts") ? accepts : NULL,
-                                 .bot = number_of(L, "bot") ? bot : NULL,
-                                 .draw = number_of(L, "draw") ? draw : NULL};
+                                 .save = number_of(L, "has_snapshots") > 0 ? save : NULL,
+                                 .load = number_of(L, "has_snapshots") > 0 ? load : NULL,
+                                 .invariant = number_of(L, "invariant") > 0 ? invariant : NULL,
+                                 .accepts = number_of(L, "accepts") > 0 ? accepts : NULL,
+                                 .bot = number_of(L, "bot") > 0 ? bot : NULL,
+                                 .draw = number_of(L, "draw") > 0 ? draw : NULL};
     game->build = text_of(L, "build");
     game->runtime = text_of(L, "runtime");
     input_declare(vm, 2);
@@ -327,6 +327,7 @@ void lua_game_stack(struct lua_stack *stack)
         *stack = script->error_stack;
     else if (script->running)
         stack->count = vm_frames(script, script->running->L, 0, false, stack->frames, LUA_FRAMES);
+    stack->is_error = process.has_failed;
 }
 
 static void on_interrupt(lua_State *L, struct lua_debug *debug)

@@ -43,6 +43,7 @@ struct lua_place {
 };
 
 struct lua_stack {
+    bool is_error; /* which the adapter itself may have raised, with no frames */
     uint32_t count;
     struct lua_place frames[LUA_FRAMES]; /* innermost first */
 };

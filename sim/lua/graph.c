@@ -35,7 +35,7 @@ static void grow_seen(struct graph *graph)
     void *slots = calloc(count, sizeof(struct seen));
     if (!slots) lua_raise(graph->L, "not enough memory");
     graph->seen = (struct lua_list){slots, count, count};
-    for (size_t i = 0; i < old.count; i++) {
+    for (size_t i = 0; old.items && i < old.count; i++) {
         const struct seen *slot = &LIST_ITEMS(old, struct seen)[i];
         if (slot->address) *seen_slot(&graph->seen, slot->address) = *slot;
     }
@@ -190,6 +190,27 @@ static void read_directly(struct reader *reader, const struct raw_table *table)
     pairs->count = (size_t)(pair - LIST_ITEMS(*pairs, struct pair));
 }
 
+/* It is on top of the stack. */
+static void read_metatable(struct reader *reader, uint32_t holder)
+{
+    struct graph *graph = reader->graph;
+    lua_State *L = reader->L;
+    lua.pushvalue(L, -1);
+    uint32_t number = take_object(reader, LUA_TABLE, true);
+    struct node *node = graph_node(graph, number);
+    *LIST_ADD(L, graph->pairs, struct pair) =
+        (struct pair){{.kind = ITEM_METATABLE}, {ITEM_NODE, .node = number}};
+    if (!node->mode) {
+        lua.pushstring(L, "__mode");
+        lua.rawget(L, -2);
+        const char *mode = lua.type(L, -1) == LUA_STRING ? lua.tolstring(L, -1, NULL) : "";
+        node->mode = (uint8_t)(MODE_IS_KNOWN | (strchr(mode, 'k') ? WEAK_KEYS : 0) |
+                               (strchr(mode, 'v') ? WEAK_VALUES : 0));
+    }
+    graph_node(graph, holder)->weakness = node->mode & (WEAK_KEYS | WEAK_VALUES);
+    if (node->mode != MODE_IS_KNOWN) graph->has_weak_tables = true;
+}
+
 static void read_table(struct reader *reader, uint32_t number)
 {
     struct graph *graph = reader->graph;
@@ -201,9 +222,7 @@ static void read_table(struct reader *reader, uint32_t number)
         read_directly(reader, lua.topointer(L, table));
     else
         read_by_api(reader, table);
-    if (lua.getmetatable(L, table))
-        *LIST_ADD(L, graph->pairs, struct pair) = (struct pair){
-            {.kind = ITEM_METATABLE}, {ITEM_NODE, .node = take_object(reader, LUA_TABLE, true)}};
+    if (lua.getmetatable(L, table)) read_metatable(reader, number);
     lua.settop(L, reader->ferry);
     struct node *node = graph_node(graph, number);
     node->first = first;
@@ -219,7 +238,9 @@ void graph_take(struct graph *graph, struct vm *vm, lua_State *L, int count)
     graph->L = L;
     graph->nodes.count = graph->pairs.count = graph->blocks.count = 0;
     graph->seen_count = graph->kept_names = 0;
-    if (graph->seen.items) memset(graph->seen.items, 0, graph->seen.count * sizeof(struct seen));
+    graph->has_weak_tables = false;
+    if (!graph->seen.items) grow_seen(graph);
+    memset(graph->seen.items, 0, graph->seen.count * sizeof(struct seen));
     memset(graph->sortings, 0, sizeof graph->sortings);
     lua.pushnil(L);
     lua.createtable(L, 1, 0);

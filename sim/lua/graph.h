@@ -46,6 +46,8 @@ enum node_kind {
     NODE_FOREIGN  /* what cannot be state */
 };
 
+enum { WEAK_KEYS = 1, WEAK_VALUES = 2, MODE_IS_KNOWN = 4 };
+
 #define NO_NODE UINT32_MAX
 
 struct node {
@@ -53,8 +55,11 @@ struct node {
     uint32_t first, count; /* its pairs */
     uint32_t plain;        /* those of them, at the start, whose keys are not objects */
     bool is_record;        /* it is known that all its keys are names */
-    struct block block;    /* a table has only `bytes`: its address */
-    const char *text;      /* its name in the world, or NULL; or what a foreign thing is */
+    uint8_t weakness;      /* of this table */
+    uint8_t mode;          /* the weakness that it gives as a metatable */
+    bool is_alive;
+    struct block block; /* a table has only `bytes`: its address */
+    const char *text;   /* its name in the world, or NULL; or what a foreign thing is */
 
     uint32_t rank;        /* in the order of finding homes; NO_NODE if it has none */
     uint32_t parent, via; /* its home is this pair of that node */
@@ -80,6 +85,7 @@ struct graph {
     struct lua_list nodes, pairs;
     struct lua_list seen; /* a hash table, from address to node */
     size_t seen_count, kept_names;
+    bool has_weak_tables;
     struct sorting sortings[SORTINGS];
 
     struct lua_list ranked, deep; /* of node numbers */
@@ -114,6 +120,9 @@ void graph_sort_pairs(struct graph *graph, struct node *node);
 /* Of a string: "hp" and "x2" are a programmer's names. "unit17" and "3,4" are data. */
 bool key_is_name(const struct item *key);
 
+/* weak.c */
+void graph_drop_garbage(struct graph *graph);
+
 /* homes.c: from node 0. `ignore` may be NULL. */
 void graph_find_homes(struct graph *graph, const char *ignore);
 
@@ -133,7 +142,7 @@ void graph_colour(struct graph *graph);
 const char *graph_key_name(struct graph *graph, const struct item *key);
 
 /* "-> units[3]". It holds until the next call. The path itself starts at REFERENCE_MARK_SIZE. */
-const char *graph_reference(struct graph *graph, uint32_t node, size_t *size);
+const char *graph_reference(struct graph *graph, uint32_t number, size_t *size);
 enum { REFERENCE_MARK_SIZE = 3 };
 
 /* The FFI object that an address lies in or just past, or NO_NODE. */

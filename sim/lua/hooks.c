@@ -161,6 +161,7 @@ void work_describe(struct vm *vm, void *context)
     struct graph *graph = &vm->script->graph;
     if (!push_view(vm, "describe", false) && !push_view(vm, "save", false)) push_state(vm->L);
     graph_take(graph, vm, vm->L, 1);
+    graph_drop_garbage(graph);
     graph_find_homes(graph, vm->script->game.def.ignore);
     graph_describe(graph, call->visitor);
     graph_release(graph);

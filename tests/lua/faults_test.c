@@ -40,11 +40,12 @@ Test(lua_faults, a_hang_is_placed_unless_it_is_compiled)
 
 Test(lua_faults, what_cannot_be_hashed_is_refused_by_its_path)
 {
-    provoke("coroutine", "crashed", "units[1].script is a coroutine");
+    struct outcome refused = provoke("coroutine", "crashed", "units[1].script is a coroutine");
+    cr_assert_null(strstr(refused.out, "adapter.c"), "%s", refused.out);
     provoke("userdata", "crashed", "log is a userdata");
     provoke("malloc", "crashed", "units[1].memory points outside the state");
     provoke("union", "crashed", "either is an FFI object with a pointer in a union");
-    provoke("loadstring", "crashed", "rule is a function that is in none of the game's files");
+    provoke("loadstring", "crashed", "rule is a function whose source is not known");
     provoke("new_state", "crashed", "change the state in place");
     provoke("computed_require", "crashed", "require it in `open` too");
 }

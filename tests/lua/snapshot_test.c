@@ -8,7 +8,7 @@ SUITE(lua_snapshots);
 struct table {
     simctl_match match; /* first, so that `fail` can find the rest */
     const simctl_sim_def *def;
-    _Alignas(64) uint8_t state[64];
+    void *state[8];
     const char *failure;
     uint8_t saved[1 << 16];
     size_t size;
@@ -79,7 +79,7 @@ Test(lua_snapshots, one_cannot_hand_the_game_a_function_that_reaches_the_system)
     cr_assert_str_empty(try_loading(&table, table.size));
     char *name = memmem(table.saved, table.size, "math.floor", strlen("math.floor"));
     cr_assert(name);
-    memmove(name, "os.tmpname", strlen("math.floor"));
+    for (const char *other = "os.tmpname"; *other; other++) *name++ = *other;
     assert_contains(try_loading(&table, table.size), "may not refer to `os.tmpname`");
     stop(&table);
 }

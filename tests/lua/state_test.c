@@ -22,6 +22,7 @@ Test(lua_state, the_least_change_to_anything_is_seen_and_named)
                  {"behaviour", "units[2].act"},
                  {"constant", "units[1].kind.colour"},
                  {"mode", "mode.(name)"},
+                 {"weak", "cache.held"},
                  {"sharing", "grid[2]"},
                  {"reference", "text"},
                  {"empty", "empty"},

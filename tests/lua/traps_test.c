@@ -68,7 +68,7 @@ Test(lua_traps, a_result_that_differs_with_the_jit_off_is_a_finding)
 
 Test(lua_traps, a_weak_table_and_a_draw_that_writes_are_found)
 {
-    expect_trap("weak", "collector", "collector recent.unit 1", NULL);
+    expect_trap("weak", "collector", "collector remembers 2", "-- a weak table");
     expect_trap("draw", "draw", "presentation frames 1", "state.frames = canvas.tick");
 }
 

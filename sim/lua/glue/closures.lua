@@ -64,7 +64,9 @@ function closures.open(closure, cells)
     if not indexed[info.source] and glue.files.sources[info.source] then index_file(info.source) end
     local label = by_key[key_of(info)]
     if label == false then return "one of two like functions on one line (" .. info.loc .. ")" end
-    if not label then return "a function that is in none of the game's files" end
+    if not label or glue.files.is_ambiguous[info.source] then
+        return "a function whose source is not known"
+    end
     local stand_in = {["function"] = label}
     for i = 1, info.upvalues do
         local id, name, value = debug.upvalueid(closure, i), debug.getupvalue(closure, i)

@@ -1,12 +1,14 @@
 -- The game's files. A relative path starts from the game's folder, and what is read there counts as
 -- its content.
 local glue, native = ...
-local files = {sources = {}, late = ""}
+local files = {sources = {}, is_ambiguous = {}, late = ""}
+
+local MOST_COMPILED = 4096
 
 local folder, main_file
 local counted = {}   -- from a path within the folder to its hash
 local libraries = "" -- the hashes of those that the game brings
-files.modules = {}   -- from a chunk's name to its module's
+files.modules = {}   -- from a chunk's name to its module's, or another that is the same anywhere
 
 -- The path to open; and the path from the game's folder, unless it is the system's.
 local function resolve(path)
@@ -78,6 +80,27 @@ local function load_c_module(module)
     return opener
 end
 
+local compiled_count = 0
+
+-- A function that the game compiles from a string can be state too, since another universe may well
+-- have compiled the same. One name for two texts is no use.
+local function noting(compile_text)
+    return function(text, name, ...)
+        local chunk, problem = compile_text(text, name, ...)
+        if chunk and type(text) == "string" and text:byte() ~= 27 then
+            local source = debug.getinfo(chunk, "S").source
+            if files.sources[source] == nil and compiled_count < MOST_COMPILED then
+                files.sources[source], compiled_count = text, compiled_count + 1
+                files.modules[source] = native.hash(source .. text)
+            elseif files.sources[source] and files.sources[source] ~= text then
+                files.is_ambiguous[source] = true
+            end
+        end
+        if chunk then return chunk end
+        return nil, problem
+    end
+end
+
 local function take_over_loading()
     local globals, real_ffi = GLOBALS, package.loaded.ffi
     package.path = "./?.lua;./?/init.lua;" .. package.path:gsub("^%./%?%.lua;", "")
@@ -98,11 +121,13 @@ local function take_over_loading()
         local text, problem = read(path)
         if not text then return nil, "cannot open " .. problem end
         count(name, text)
+        files.modules["@" .. (name or path)] = files.modules["@" .. (name or path)] or name or path
         local chunk, why = compile(text, name or path)
         local _, environment = ...
         return chunk and environment and setfenv(chunk, environment) or chunk, why
     end
     globals.loadfile = load_file
+    globals.load, globals.loadstring = noting(load), noting(loadstring)
 
     function globals.dofile(given)
         local chunk, problem = load_file(given)

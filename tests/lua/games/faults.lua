@@ -21,7 +21,7 @@ function faults.coroutine(state) state.units[1].script = coroutine.create(print)
 function faults.userdata(state) state.log = io.stderr end
 function faults.malloc(state) state.units[1].memory = ffi.C.malloc(8) end
 function faults.union(state) state.either = ffi.new "union either" end
-function faults.loadstring(state) state.rule = loadstring "return 1" end
+function faults.loadstring(state) state.rule = loadstring(string.dump(hurt, true)) end
 function faults.new_state(state) return {tick = state.tick} end
 function faults.computed_require(state) require("parts." .. ("late"):rep(state.tick - 2)) end
 

@@ -51,6 +51,8 @@ function game.init()
     for _ = 1, 200 do state.chain = {next = state.chain, value = 1} end
     state.bump, state.count = make_counter(0)
     state.defaults = setmetatable({}, {__index = function(_, key) return #key + state.tick end})
+    state.rule = loadstring("local bonus = ... return function(n) return n + bonus end")(2)
+    state.cache = setmetatable({held = state.grid}, {__mode = "v"})
     state.links, state.tail = ffi.new "struct link[2]", ffi.new("struct tail", 3)
     state.links[0].next, state.second, state.big = state.links + 1, state.links[1], 1LL
     state.vector, state.lookalike, state.bytes = Vector(1), Lookalike(1), ffi.new("uint8_t[?]", 5)
@@ -68,6 +70,7 @@ function nudges.class(state) setmetatable(state.units[2], Ghost) end
 function nudges.behaviour(state) state.units[2].act = rest end
 function nudges.constant() KINDS.orc.colour = 1 end
 function nudges.mode(state) state.mode = BUSY end
+function nudges.weak(state) state.cache.held = state.pet end
 function nudges.sharing(state) state.grid[2] = state.grid[1] end
 function nudges.reference(state) state.text = state.units[1] end
 function nudges.truth(state) state.flags[1] = 1 end
@@ -100,6 +103,7 @@ function game.tick(state, inputs, match)
     state.by_name["unit" .. state.tick], state.by_name["unit" .. state.tick - 3] = state.tick, nil
     state.holes[state.tick % 7 + 1] = state.tick % 3 == 0 and 1 or nil
     state.holes[8] = state.tick % 5 == 0 and 1 or nil
+    state.cache[state.rule(state.tick)] = {garbage = true}
     state.bump()
     state.links[0].next.large = state.second.large + 3
     state.links[0].corners[1].y = state.tick / 3

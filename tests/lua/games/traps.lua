@@ -142,7 +142,9 @@ end
 
 function traps.weak(state, clean)
     state.recent = state.recent or setmetatable({}, {__mode = "v"})
-    state.recent.unit = clean and state.list or {hp = state.tick}
+    state.remembers = not clean and state.recent.unit ~= nil -- a weak table
+    state.recent.unit = {hp = state.tick}
+    collectgarbage("stop")
 end
 
 function traps.draw(state)
