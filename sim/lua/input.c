@@ -177,7 +177,7 @@ size_t input_take(struct vm *vm, int table, void *data)
     const struct lua_game *game = &vm->script->game;
     bool is_variable = game->def.flags & SIMCTL_VARIABLE_INPUT;
     size_t size = is_variable ? 0 : game->def.input_size;
-    memset(data, 0, size);
+    if (size > 0) memset(data, 0, size);
     if (lua.type(L, table) == LUA_NIL) return size;
     if (lua.type(L, table) != LUA_TABLE)
         lua_raise(L, "it returned a %s, not a table of the input's fields",
