@@ -21,9 +21,11 @@ struct physics_view {
     struct grid grid;
 };
 
-static void add_to_grid(struct physics_view *view, struct bodies *bodies, uint32_t tag)
+/* Places and sizes go into the grid, and what is needed only on contact into the copy. */
+static void copy_bodies(struct physics_view *view, struct bodies *copy, uint32_t tag)
 {
-    table_fetch(&bodies->table);
+    const struct bodies *bodies = (const struct bodies *)copy->table.source;
+    table_fetch(&copy->table);
     for (uint32_t row = 0; row < bodies->table.count; row++)
         if (bodies->arrives[row] <= view->tick)
             grid_add(&view->grid,
@@ -33,8 +35,8 @@ static void add_to_grid(struct physics_view *view, struct bodies *bodies, uint32
 static void fill_physics_view(void *context)
 {
     struct physics_view *view = context;
-    add_to_grid(view, view->asteroids, 0);
-    add_to_grid(view, &view->ships->body, SHIP_TAG);
+    copy_bodies(view, view->asteroids, 0);
+    copy_bodies(view, &view->ships->body, SHIP_TAG);
     grid_sort(&view->grid);
 }
 
@@ -228,7 +230,8 @@ void physics_schedule(struct schedule *schedule, struct belt *game)
     struct table *asteroids = &game->asteroids.table;
     struct table *ships = &game->ships.body.table;
     struct physics_view *view = arena_take(arena, sizeof *view);
-    uint32_t columns = BODY_COLUMNS & ~BODY(health);
+    uint32_t columns =
+        BODY(id) | BODY(vx) | BODY(vy) | BODY(facing_x) | BODY(facing_y) | BODY(model);
     *view = (struct physics_view){
         .scene = &game->world->scene, .models = &game->models, .tick = game->tick};
     view->asteroids = table_plan_copy(asteroids, columns, 0, asteroids->count, arena);

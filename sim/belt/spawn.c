@@ -189,6 +189,7 @@ void carry_turrets(struct belt *game)
 void spawn_scene(struct belt *game)
 {
     const struct scene *scene = &game->world->scene;
+    assert(scene->ships > 0);
     game->dice.state = game->world->seed;
     for (uint32_t i = 0; i < scene->placed_count; i++) add_asteroid(game, scene->placed[i], 0);
     fill_belt(game, 0);

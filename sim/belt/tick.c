@@ -43,6 +43,6 @@ void tick_run(struct belt *game, const simctl_input *inputs, uint32_t players)
     take_inputs(game, inputs, players);
     struct schedule *schedule = plan_frame(game);
     schedule_run(schedule, &game->jobs);
-    changes_merge(&schedule->changes, rules_apply, game);
+    changes_merge(&schedule->changes, &game->jobs, rules_apply, game);
     finish_frame(game);
 }

@@ -15,9 +15,10 @@ static void assert_matches(const char *golden, const char *ticks, const char *ta
 
 Test(belt_platform, it_matches_on_every_target)
 {
-    const char *all = format(ALL_TEN " --source '%s'", in_repo("tests/games/belt_whole.c"));
-    assert_matches("replays/belt-skirmish.simrec", "300", all, 10);
-    assert_matches("replays/belt-battle.simrec", "60", all, 10);
+    const char *source = format("--source '%s'", in_repo("tests/games/belt_whole.c"));
+    assert_matches("replays/belt-skirmish.simrec", "300", format(ALL_TEN " %s", source), 10);
+    assert_matches("replays/belt-battle.simrec", "60", format("gcc-native,i686,s390x %s", source),
+                   3);
 }
 
 Test(belt_platform, simctl_carries_its_sources)

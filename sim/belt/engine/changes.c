@@ -25,15 +25,19 @@ void changes_close(struct change_manager *manager, struct change_queue *queue,
 #endif
 }
 
-void changes_merge(const struct change_manager *manager,
+static void store_rows(void *context, uint32_t index)
+{
+    const struct change_manager *manager = context;
+    const struct change_queue *queue = manager->queues[index];
+    if (queue->sets_count) queue->rows->source->count = queue->rows->count;
+    table_store(queue->rows, queue->columns);
+}
+
+void changes_merge(struct change_manager *manager, struct jobs *jobs,
                    void (*apply)(void *context, const struct change *change), void *context)
 {
     SIMCTL_ZONE("merge");
-    for (uint32_t i = 0; i < manager->count; i++) {
-        const struct change_queue *queue = manager->queues[i];
-        if (queue->sets_count) queue->rows->source->count = queue->rows->count;
-        table_store(queue->rows, queue->columns);
-    }
+    jobs_run(jobs, store_rows, manager, manager->count);
     for (uint32_t i = 0; i < manager->count; i++) {
         const struct change_queue *queue = manager->queues[i];
         for (uint32_t j = 0; j < queue->count; j++) apply(context, &queue->changes[j]);

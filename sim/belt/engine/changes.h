@@ -8,9 +8,8 @@
 
 #include "real.h"
 
-#include <stdatomic.h>
-
 #include "entities.h"
+#include "jobs.h"
 
 enum { MAX_QUEUES = 64 };
 
@@ -51,9 +50,10 @@ static inline void changes_post(struct change_queue *queue, struct change change
 void changes_close(struct change_manager *manager, struct change_queue *queue,
                    const struct table *rows, uint32_t columns, bool sets_count);
 
-/* Stores all rows first, while they are still where they were copied from. Then each change goes to
- * `apply`, which may create and destroy entities. */
-void changes_merge(const struct change_manager *manager,
+/* Stores all rows first, while they are still where they were copied from. No two systems write the
+ * same column, so the workers help, each with what is in its own cache. Then each change in turn
+ * goes to `apply`, which may create and destroy entities. */
+void changes_merge(struct change_manager *manager, struct jobs *jobs,
                    void (*apply)(void *context, const struct change *change), void *context);
 
 #endif

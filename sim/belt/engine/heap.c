@@ -93,6 +93,7 @@ bool heap_resize(struct heap *heap, struct handle *handle, uint32_t size)
 
     uint32_t *old = block_of(heap, *handle);
     if (!old && heap->free_slot == HEAP_HANDLES) return false;
+    assert(heap->words);
     uint32_t *block = memset(heap->words + heap->top, 0, length * sizeof *block);
     if (old) {
         memcpy(block + HEAP_HEADER_WORDS, old + HEAP_HEADER_WORDS,
