@@ -39,7 +39,7 @@ static void put_cards(struct buffer *page, const struct profile *profile,
         html_put(page, "<div>%s<b class=\"%s\">%s</b>%s of the frame</div>\n", cards[i].label,
                  ns > budget_ns ? "bad" : "", time_text(ns).text, share_text(ns, budget_ns).text);
     }
-    html_put(page, "<div>Ticks over the budget<b class=\"%s\">%llu</b>of %s</div>\n",
+    html_put(page, "<div>Ticks over the budget<b class=\"%s\">%llu</b>which is %s</div>\n",
              build->over_budget ? "bad" : "", wide(build->over_budget), time_text(budget_ns).text);
     if (build->load.count > 0)
         html_put(page, "<div>Rollback depth that fits<b>%llu</b>ticks; %llu at p99</div>\n",
@@ -135,7 +135,7 @@ static void put_course(struct buffer *page, const struct profile *profile,
              "<h3>Tick time through the match</h3><p class=\"dim\">Each tick at its best over the "
              "runs.%s</p>\n<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"Tick time\">\n",
              profile->ticks > COURSE_SLICES
-                 ? " Dark is the mean of each stretch, and light is its slowest tick."
+                 ? " Solid is the mean of each stretch, and faint is its slowest tick."
                  : "",
              WIDTH, TOP + PLOT_HEIGHT + 24);
     double top_ns = put_course_axes(page, profile);

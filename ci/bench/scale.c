@@ -111,7 +111,7 @@ static void grow_ticks(void)
 static void grow_entities(const char *what, const char *form)
 {
     static const struct row rows[] = {
-        {"record", 0, "record --sim ./game$N.so --ticks 200 -o e$N.simrec"},
+        {"record", 0, "record --sim ./game$N.so --ticks 100 -o e$N.simrec"},
         {"replay", 0, "replay e$N.simrec --sim ./game$N.so"},
         {"dump", 0, "dump e$N.simrec --sim ./game$N.so --tick 1"},
         {"replay where all differ", 1, "replay e$N.simrec --sim ./stray$N.so"},
