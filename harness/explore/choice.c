@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { NEWEST_CELLS = 8, CONTENDERS = 6 };
+enum { NEWEST_CELLS = 8, CONTENDERS = 6, TURN_PICKS = 8 };
 
 static uint32_t member_count(const struct choice *choice, uint32_t group)
 {
@@ -91,6 +91,18 @@ struct cell *choice_pick(struct choice *choice, struct archive *archive, const b
     best->picks++;
     ((struct group *)table_item(&archive->groups, group))->dry_picks++;
     return best;
+}
+
+struct cell *choice_sweep(struct choice *choice, struct archive *archive, uint32_t group)
+{
+    uint32_t count = group == NO_GROUP ? 0 : member_count(choice, group);
+    for (; choice->swept < count; choice->swept++) {
+        struct cell *cell = member(choice, archive, group, count - 1 - choice->swept);
+        if (cell->picks >= TURN_PICKS) continue;
+        cell->picks++;
+        return cell;
+    }
+    return NULL;
 }
 
 void choice_free(struct choice *choice)

@@ -10,6 +10,7 @@ struct choice {
     uint32_t cells_listed;
     uint32_t group_count; /* that were weighed */
     uint32_t picks_until_weighing;
+    uint32_t swept; /* the members of the swept group that have had their turn */
     struct buffer members[MOST_GROUPS]; /* the numbers of each group's cells, oldest first */
     double weights_up_to[MOST_GROUPS];
 };
@@ -17,6 +18,9 @@ struct choice {
 /* `in_use` says which groups to choose among. Returns NULL if they have no cells. */
 struct cell *choice_pick(struct choice *choice, struct archive *archive, const bool *in_use,
                          uint64_t *random);
+
+/* The oldest cell of a group that has not yet had its turn, or NULL. Always give the same group. */
+struct cell *choice_sweep(struct choice *choice, struct archive *archive, uint32_t group);
 
 void choice_free(struct choice *choice);
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "explore/crew.h"
 #include "explore/rows.h"
 #include "explore/setup.h"
 #include "explore/store.h"
@@ -16,31 +16,11 @@
 
 #define POLL_S 0.1
 #define SAVE_PERIOD_S 30.0
-#define KNOWN_HANG_S                                                            \
-    0.25 /* once a hang has been seen, waiting in full for each repeat is waste \
-          */
 
 enum {
-    MOST_REPORTS = 3,    /* of one failure that no fresh process confirms */
-    WALL_DEATHS = 3,     /* at one tick that nothing has survived, before trips stop short of it */
-    DEATH_PICKS = 64,    /* what a death counts as, against the cell that led to it */
-    MOST_REPEATS = 2000, /* in a search with no time limit, where a hang counts as many */
-    HANG_REPEATS = 64,
+    MOST_REPEATS = 2000,       /* deaths, in a search with no time limit */
+    FAIR_TRIAL_INPUTS = 10000, /* all refused, before `accepts` is taken to refuse everything */
     LEAK_ALLOWANCE_SIZE = 256 << 20
-};
-
-/* A job is a worker, and with two builds its twin; they start and stop together. */
-struct crew {
-    struct search search;
-    uint32_t job_count, post_count;
-    struct post posts[2 * MOST_JOBS];
-    struct child children[2 * MOST_JOBS];
-    double started_s, saved_s;
-    double timeout_s;
-    uint64_t repeat_cost;
-    uint32_t wall_tick, wall_deaths;
-    struct run run; /* of the child that ended last */
-    struct bug bug; /* that it died of */
 };
 
 static size_t desk_size(const struct crew *crew)
@@ -141,86 +121,14 @@ static bool start_job(struct crew *crew, uint32_t job)
     return true;
 }
 
-/* Steers the search away from a death that it has met before. */
-static void learn_from_death(struct crew *crew, const struct post *post)
-{
-    struct search *search = &crew->search;
-    struct archive *archive = search->archive;
-    const struct desk *desk = post->desk;
-    uint32_t tick = (uint32_t)crew->run.result.tick;
-    if (desk->cell) {
-        desk->cell->picks += DEATH_PICKS;
-        ((struct group *)table_item(&archive->groups, desk->cell->group))->dry_picks += DEATH_PICKS;
-    }
-    if (desk->style == PLAY_UNSEEN && desk->unseen_node != ROOT_NODE)
-        archive->nodes[desk->unseen_node].dead_end = true;
-    if (desk->style == PLAY_MARATHON && random_below(&post->desk->random, 4) == 0)
-        archive->marathon = ROOT_NODE;
-    if (tick <= 1 || tick <= desk->deepest) return;
-    crew->wall_deaths = tick == crew->wall_tick ? crew->wall_deaths + 1 : 1;
-    crew->wall_tick = tick;
-    if (crew->wall_deaths < WALL_DEATHS) return;
-    struct desk *leader = post->is_twin ? post[-1].desk : post->desk;
-    leader->horizon = tick - 1;
-    leader->horizon_until_ticks = 4 * leader->ticks;
-}
-
-/* Counts a report of a failure. Returns whether it is settled that it needs no further look. */
-static bool is_settled(struct archive *archive, uint64_t key, struct known **known)
-{
-    *known = archive_item(archive, &archive->known, &(struct known){.key = key});
-    if (!*known || (*known)->settled) return true;
-    (*known)->settled = ++(*known)->reports >= MOST_REPORTS;
-    return false;
-}
-
-static bool look_into(struct crew *crew, const struct post *post, bool died)
-{
-    static const char *const doubts[] = {
-        [ALARM_INVARIANT] = "a state broke an invariant during the search",
-        [ALARM_ROLLBACK] = "a state did not survive a rollback during the search",
-        [ALARM_BUILDS_DIFFER] = "the builds differed during the search"};
-    struct search *search = &crew->search;
-    const struct desk *desk = post->desk;
-    struct suspicion suspicion = {.side = post->is_twin, .what = doubts[desk->alarm]};
-    struct known *known = NULL;
-    char what[MESSAGE_SIZE] = "";
-    if (died) {
-        text_append(what, sizeof what, "the search met %s", crew->bug.subject);
-        bool was_hurried = crew->bug.kind == BUG_HANG && crew->timeout_s != search->def->timeout_s;
-        suspicion.what = was_hurried ? NULL : what;
-        if (triage_knows(search, &crew->bug) ||
-            is_settled(search->archive, crew->bug.key, &known)) {
-            search->exploration->repeats++;
-            crew->repeat_cost += crew->bug.kind == BUG_HANG ? HANG_REPEATS : 1;
-            return true;
-        }
-    } else if (desk->alarm == ALARM_INVARIANT) {
-        crew->bug = (struct bug){.kind = BUG_INVARIANT, .key = desk->alarm_key};
-        if (is_settled(search->archive, desk->alarm_key, &known)) return true;
-        if (triage_knows(search, &crew->bug)) return known->settled = true;
-    } else {
-        if (desk->alarm == ALARM_ROLLBACK && search->orders->trusts_rollback) return true;
-        suspicion.witness = desk->alarm == ALARM_ROLLBACK ? WITNESS_CHECK : WITNESS_COMPARE;
-    }
-    bool confirmed = false;
-    bool ok = (archive_route(search->archive, desk->start, &suspicion.rows) &&
-               buffer_append(&suspicion.rows, desk->trail, desk->trail_size)) ||
-              FAIL_MEMORY(&search->result->problem);
-    ok = ok && triage_suspicion(search, &suspicion, &confirmed);
-    buffer_free(&suspicion.rows);
-    if (died && crew->bug.kind == BUG_HANG)
-        crew->timeout_s = confirmed && search->def->timeout_s > KNOWN_HANG_S
-                              ? KNOWN_HANG_S
-                              : search->def->timeout_s;
-    return ok;
-}
-
 static bool finish_job(struct crew *crew, uint32_t ended)
 {
     struct search *search = &crew->search;
     const struct post *post = &crew->posts[ended];
     const struct result *result = &crew->run.result;
+    /* Naming a stack takes far longer than a trip, and a shallow crash comes again and again. */
+    uint64_t stack = crew_stack_key(&crew->children[ended], post);
+    if (crew_is_old_stack(crew, stack)) crew->children[ended].watch->last_words.count = 0;
     child_finish(&crew->children[ended], &crew->run);
     if (post->relay) child_finish(&crew->children[ended ^ 1], NULL);
     tally(crew);
@@ -234,8 +142,9 @@ static bool finish_job(struct crew *crew, uint32_t ended)
         search->result->problem = result->problem;
         return false;
     }
-    if (died) learn_from_death(crew, post);
-    if ((died || post->desk->alarm != ALARM_NONE) && !look_into(crew, post, died)) return false;
+    if (died) crew_learn_from_death(crew, post);
+    if ((died || post->desk->alarm != ALARM_NONE) && !crew_look_into(crew, post, died, stack))
+        return false;
     bool cannot_begin = died && crew->run.death.hook <= HOOK_INIT &&
                         crew->run.death.hook != HOOK_NONE && crew->repeat_cost > 0 &&
                         post->desk->ticks + post->desk->ticks_compared == 0;
@@ -285,6 +194,26 @@ static bool run_crew(struct crew *crew)
     }
 }
 
+/* A search in which the players could only stand still has tested next to nothing. */
+static void mind_refusals(const struct crew *crew)
+{
+    const struct search *search = &crew->search;
+    uint64_t made = 0;
+    for (uint32_t i = 0; i < crew->post_count; i++) {
+        if (crew->posts[i].desk->inputs_accepted > 0) return;
+        made += crew->posts[i].desk->inputs_made;
+    }
+    if (made < FAIR_TRIAL_INPUTS) return;
+    if (crew->posts[0].desk->ticks_by_style[PLAY_BOT] > 0 || search->def->corpus[0] ||
+        search->exploration->bug_count > 0)
+        result_skip(search->result, "made-up inputs", "`accepts` refused all of them");
+    else
+        problem_set(&search->result->problem, VERDICT_UNUSABLE,
+                    "`accepts` refused all %" PRIu64 " inputs that were made up, so nothing was "
+                    "played; give the game a `bot`, or the search some recordings with --corpus",
+                    made);
+}
+
 static void conclude(struct crew *crew)
 {
     struct search *search = &crew->search;
@@ -296,6 +225,7 @@ static void conclude(struct crew *crew)
         else if (is_out_of_time(search->orders))
             exploration->ending = ENDED_BY_TIME;
     }
+    mind_refusals(crew);
     if (exploration->bug_count > 0)
         problem->verdict = VERDICT_FINDINGS;
     else if (exploration->ending == ENDED_BY_DEATHS)

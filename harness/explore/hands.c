@@ -48,11 +48,24 @@ static uint32_t any_length(const struct hands *hands, uint32_t bits)
     return 1 + below(hands, 1u << scale);
 }
 
+/* So that there is a recording to show it if `accepts` dies. */
+static void leave_question(const struct hands *hands, const void *input, uint32_t size)
+{
+    struct desk *desk = hands->walker->post->desk;
+    uint8_t *row = desk->trail + desk->trail_size;
+    desk->question_size = row_write(row, &(simctl_input){.data = input, .size = size}, 1);
+    for (uint32_t seat = 1; seat < hands->match->players; seat++)
+        desk->question_size +=
+            row_write(row + desk->question_size, &(simctl_input){.absent = true}, 1);
+}
+
 static bool is_accepted(const struct hands *hands, const void *input, uint32_t size)
 {
     struct game *game = &hands->walker->game;
     bool says_nothing = hands->match->variable_input && size == 0;
-    return !game->module.def.accepts || says_nothing || game_accepts(game, input, size);
+    if (!game->module.def.accepts || says_nothing) return true;
+    leave_question(hands, input, size);
+    return game_accepts(game, input, size);
 }
 
 static uint8_t *attempt_of(const struct hands *hands)
@@ -117,11 +130,24 @@ static uint32_t make_attempt(struct hands *hands, uint32_t seat)
 }
 
 /* A seat for which nothing is accepted stays as it was. */
+static bool is_zeros(const uint8_t *bytes, uint32_t size)
+{
+    while (size > 0 && bytes[size - 1] == 0) size--;
+    return size == 0;
+}
+
 static void move(struct hands *hands, uint32_t seat)
 {
     if (one_in(hands, 10) && rest(hands, seat)) return;
-    for (uint32_t i = 0; i < TRIES; i++)
-        if (offer(hands, seat, make_attempt(hands, seat))) return;
+    struct desk *desk = hands->walker->post->desk;
+    for (uint32_t i = 0; i < TRIES; i++) {
+        uint32_t size = make_attempt(hands, seat);
+        bool is_blank = is_zeros(attempt_of(hands), size);
+        desk->inputs_made += !is_blank;
+        if (!offer(hands, seat, size)) continue;
+        desk->inputs_accepted += !is_blank;
+        return;
+    }
 }
 
 static void join(struct hands *hands, uint32_t seat)

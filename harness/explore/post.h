@@ -41,6 +41,7 @@ struct desk {
     uint64_t ticks, ticks_granted;
     uint64_t ticks_by_style[PLAY_COUNT], ticks_rolled_back;
     uint64_t ticks_compared, doubts;
+    uint64_t inputs_made, inputs_accepted; /* that the search made up, and are not all zeros */
     uint32_t studies;
     uint32_t deepest; /* the latest tick that it survived */
     /* The game has always died past this tick, so trips end there, until `ticks` is this many. */
@@ -55,6 +56,7 @@ struct desk {
     struct cell *cell; /* that it set out from, or NULL */
     uint32_t start, unseen_node;
     uint32_t trail_size;
+    uint32_t question_size; /* of a row after the trail, with what `accepts` was last asked */
     uint8_t trail[];
 };
 

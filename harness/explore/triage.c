@@ -44,7 +44,8 @@ static void add_bug(struct search *search, const struct bug *bug)
 {
     struct exploration *exploration = search->exploration;
     exploration->bugs[exploration->bug_count++] = *bug;
-    if (bug->witness == WITNESS_CHECK) search->orders->trusts_rollback = true;
+    if (bug->witness == WITNESS_CHECK && bug->kind == BUG_DESYNC)
+        search->orders->trusts_rollback = true;
     if (search->def->stops_at_first) search->orders->stop = true;
 }
 
@@ -61,7 +62,7 @@ static void hear(const struct search *search, const char *file, enum witness wit
                  struct testimony *testimony)
 {
     if (witness == WITNESS_REPLAY) witness_replay(search, file, side, 0, NULL, testimony);
-    if (witness == WITNESS_CHECK) witness_check(search, file, NULL, testimony);
+    if (witness == WITNESS_CHECK) witness_check(search, file, side, NULL, testimony);
     if (witness == WITNESS_COMPARE) witness_compare(search, file, testimony);
 }
 
@@ -187,6 +188,13 @@ static bool leave_out(struct search *search, const struct result *compared)
     return ok || FAIL_MEMORY(&search->result->problem);
 }
 
+static void check_each_build(const struct search *search, const char *file,
+                             struct testimony *testimony)
+{
+    for (uint32_t side = 0; side < search->side_count && testimony->count == 0; side++)
+        witness_check(search, file, side, NULL, testimony);
+}
+
 /* A failure that a straight run lacks may be the work of a snapshot that was not whole. */
 static bool inquire(struct inquiry *inquiry, const struct suspicion *suspicion)
 {
@@ -203,7 +211,7 @@ static bool inquire(struct inquiry *inquiry, const struct suspicion *suspicion)
         return false;
     if (testimony->count == 0 && suspicion->witness != WITNESS_CHECK && suspicion->what &&
         !search->orders->trusts_rollback)
-        witness_check(search, draft, NULL, testimony);
+        check_each_build(search, draft, testimony);
     if (testimony->count == 0 && suspicion->what)
         result_note(search->result,
                     "%s, but that did not happen again from tick 0 in a fresh process",
@@ -260,11 +268,11 @@ static void try_old(struct search *search, const char *name, struct testimony *t
     testimony->count = 0;
     if (strncmp(name, desync, strlen(desync)) == 0) {
         if (search->side_count == 2) witness_compare(search, file, testimony);
-        if (testimony->count == 0) witness_check(search, file, NULL, testimony);
     } else {
         for (uint32_t side = 0; side < search->side_count && testimony->count == 0; side++)
             witness_replay(search, file, side, 0, NULL, testimony);
     }
+    check_each_build(search, file, testimony);
     const struct problem *problem = &testimony->run.result.problem;
     if (testimony->count == 0 && problem->verdict == VERDICT_PASS)
         result_note(search->result, "%s no longer fails", file);

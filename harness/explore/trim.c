@@ -37,7 +37,7 @@ static bool still_shows(struct trimming *trimming, const struct buffer *rows)
     trimming->trials++;
     testimony->count = 0;
     if (!rows->failed && draft_write(trimming->search, rows, &draft, &ignored))
-        witness_check(trimming->search, draft.path, trimming->pass, testimony);
+        witness_check(trimming->search, draft.path, trimming->bug->side, trimming->pass, testimony);
     output_close(&draft);
     for (uint32_t i = 0; i < testimony->count; i++)
         if (bugs_are_alike(&testimony->bugs[i], trimming->bug)) return true;

@@ -183,24 +183,28 @@ static void show_check(void *search, const char *status)
     progress->show(progress->context, "checking", 0, 0);
 }
 
-static void take_finding(struct testimony *testimony, const struct finding *finding)
+static void take_finding(struct testimony *testimony, uint32_t side, const struct finding *finding)
 {
     struct bug *bug = &testimony->bugs[testimony->count];
-    *bug = (struct bug){.kind = BUG_DESYNC, .witness = WITNESS_CHECK, .tick = finding->tick};
+    *bug = (struct bug){.kind = *finding->death ? BUG_CRASH : BUG_DESYNC,
+                        .witness = WITNESS_CHECK,
+                        .side = side,
+                        .tick = finding->tick};
     text_copy(bug->subject, sizeof bug->subject, finding->subject);
     text_append(bug->message, sizeof bug->message, "%s: %s", finding_kind_name(finding->kind),
                 finding->message);
+    if (*finding->death) text_append(bug->message, sizeof bug->message, "; %s", finding->death);
     bug->key = key_of(rule_key(finding->subject), finding->kind);
     testimony->passes[testimony->count] = finding->pass;
     testimony->last_ticks[testimony->count++] =
         finding->fields_tick > finding->tick ? finding->fields_tick : finding->tick;
 }
 
-void witness_check(const struct search *search, const char *file, const char *pass,
+void witness_check(const struct search *search, const char *file, uint32_t side, const char *pass,
                    struct testimony *testimony)
 {
     struct recording recording = {0};
-    struct check_def def = {.stage = &search->stages[0],
+    struct check_def def = {.stage = &search->stages[side],
                             .in = &recording,
                             .only = pass,
                             .jobs = search->def->jobs,
@@ -216,7 +220,7 @@ void witness_check(const struct search *search, const char *file, const char *pa
         check_run(&def, result);
         testimony->run = result->run;
         for (uint32_t i = 0; i < result->finding_count && i < BUGS_AT_ONCE; i++)
-            take_finding(testimony, &result->findings[i]);
+            take_finding(testimony, side, &result->findings[i]);
     }
     recording_close(&recording);
     free(result);

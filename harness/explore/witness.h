@@ -26,7 +26,7 @@ bool witness_replay(const struct search *search, const char *file, uint32_t side
                     uint64_t last_tick, struct output *out, struct testimony *testimony);
 
 /* `pass` is the only one to run, or NULL. */
-void witness_check(const struct search *search, const char *file, const char *pass,
+void witness_check(const struct search *search, const char *file, uint32_t side, const char *pass,
                    struct testimony *testimony);
 
 void witness_compare(const struct search *search, const char *file, struct testimony *testimony);

@@ -332,6 +332,18 @@ static enum style_of_play choose_style(const struct worker *worker)
     return best;
 }
 
+/* In a small puzzle, each field's values are soon all seen, and only whole states are new. The
+ * newest of those are mostly dead ends, so all get a few taps, oldest first. */
+static bool sweeps(struct worker *worker)
+{
+    const struct plan *plan = &worker->novelty.plan;
+    struct desk *desk = worker->desk;
+    if (desk->style == PLAY_TAP && !plan->is_busy && worker->walker.has_snapshots &&
+        below(worker, 2) == 0)
+        desk->cell = choice_sweep(&worker->choice, worker->archive, plan->whole_group);
+    return desk->cell != NULL;
+}
+
 static bool run_trip(struct worker *worker)
 {
     struct desk *desk = worker->desk;
@@ -342,9 +354,10 @@ static bool run_trip(struct worker *worker)
     if (desk->style == PLAY_STUDY) return run_study(worker);
     if (desk->style == PLAY_MARATHON) return run_marathon(worker);
     if (desk->style == PLAY_UNSEEN) return run_unseen(worker);
-    uint32_t start = choose_start(worker);
     const struct plan *plan = &worker->novelty.plan;
     struct trip trip = {.style = desk->style};
+    if (sweeps(worker)) return travel(worker, &trip, desk->cell->node);
+    uint32_t start = choose_start(worker);
     if (desk->style == PLAY_BOT || !desk->cell) return travel(worker, &trip, start);
     trip.is_impatient = !plan->is_busy && below(worker, 16) > 0;
     if (desk->cell->group == plan->code_group && below(worker, 3) > 0) trip.style = PLAY_NUDGE;

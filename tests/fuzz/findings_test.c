@@ -49,7 +49,7 @@ Test(fuzz_findings, a_game_that_always_exits_at_one_tick_is_searched_up_to_there
 
 Test(fuzz_findings, a_shallow_crash_loses_nothing_of_the_way_to_a_deep_bug)
 {
-    struct outcome found = search(tower("-DSHALLOW"), "--ticks 25000");
+    struct outcome found = search(tower("-DSHALLOW"), "--ticks 50000");
     assert_finding(found, 0, "crash", "crashed");
     assert_finding(found, 1, "invariant", "invariant");
     cr_assert_eq(finding_count(found), 2);
@@ -116,6 +116,33 @@ Test(fuzz_findings, a_crash_of_the_second_build_is_replayed_on_that_one)
 {
     const char *flags = format("--sim %s --ticks 50000 --first", tower("-DCRASH"));
     assert_only_finding(tower("-DFIXED"), flags, "crash", "crashed", "top_out");
+}
+
+Test(fuzz_findings, a_second_build_that_does_not_survive_a_rollback_is_checked_itself)
+{
+    const char *second = tower("-DFIXED -DFORGETFUL");
+    struct outcome found =
+        assert_only_finding(tower("-DFIXED"), format("--sim %s --ticks 100000 --first", second),
+                            "desync", "findings", "score");
+    assert_contains(member(found, "findings.0.command"), second);
+}
+
+Test(fuzz_findings, an_input_that_accepts_dies_of)
+{
+    const char *game = build_game("tests/games/puzzles.c", "-DCOMMANDS -DFIXED -DTOUCHY");
+    struct outcome found =
+        assert_only_finding(game, "--ticks 3000", "crash", "findings", "accepts");
+    assert_member(found, "notes", "[]");
+    struct outcome again = simctl("fuzz --sim %s --jobs 1 --ticks 1 -o out", game);
+    assert_member(again, "findings.0.file", member(found, "findings.0.file"));
+}
+
+Test(fuzz_findings, a_game_that_accepts_nothing_is_no_pass)
+{
+    const char *game = build_game("tests/games/puzzles.c", "-DCOMMANDS -DPICKY");
+    struct outcome found = search(game, "--ticks 5000");
+    assert_verdict(found, "unusable");
+    assert_contains(member(found, "message"), "--corpus");
 }
 
 Test(fuzz_findings, two_builds_that_agree_are_compared_on_every_tick)

@@ -54,6 +54,11 @@ Test(fuzz_puzzles, a_maze_with_a_key_to_carry_back)
     cr_assert_geq(assert_falls(maze, "--players 1"), 4 * (side - 1));
 }
 
+Test(fuzz_puzzles, crates_that_get_stuck)
+{
+    assert_falls(puzzle("-DCRATES"), "--players 1");
+}
+
 Test(fuzz_puzzles, a_counter_that_slips_back)
 {
     uint64_t goal = soak_count(80, 300);

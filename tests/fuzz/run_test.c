@@ -127,6 +127,9 @@ Test(fuzz_run, the_corpus_gives_the_match_and_a_head_start)
     assert_member(found, "match_seed", "77");
     assert_member(found, "players", "1");
     cr_assert_geq(count_at(found, "states"), 7);
+    cr_assert_str_eq(
+        member(search(vault(""), "--corpus - --ticks 1200 <corpus/a.simrec"), "states"),
+        member(found, "states"));
     cr_assert_lt(count_at(search(vault(""), "--ticks 1200"), "states"), 5);
     assert_contains(member(search(maze(), "--corpus corpus/a.simrec"), "message"), "\"vault\"");
 }

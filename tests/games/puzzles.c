@@ -22,6 +22,9 @@ struct game {
     bool has_key;
     int32_t progress;
     uint32_t seated;
+#ifdef CRATES
+    bool is_moved[7][7]; /* a crate has come or gone here */
+#endif
 #ifdef BALLAST
     int32_t sparks[4096];
 #endif
@@ -66,6 +69,34 @@ static bool play(const simctl_match *match, struct game *game, const simctl_inpu
     return game->has_key && x == 0 && y == 0;
 }
 
+#elif defined CRATES
+/* Three crates must be pushed onto their marks. Most pushes leave one stuck for good. */
+static const char room[7][8] = {"#######", "#     #", "# $ $ #", "# #$# #",
+                                "#     #", "#. . .#", "#######"};
+
+static bool has_crate(const struct game *game, int x, int y)
+{
+    return (room[y][x] == '$') != game->is_moved[y][x];
+}
+
+static bool play(const simctl_match *match, struct game *game, const simctl_input *inputs)
+{
+    const struct pad *pad = pad_of(inputs, 0);
+    int dx = (pad->move_x > 64) - (pad->move_x < -64);
+    int dy = dx ? 0 : (pad->move_y > 64) - (pad->move_y < -64);
+    int x = 1 + game->x + dx;
+    int y = 1 + game->y + dy;
+    if (room[y][x] == '#') return false;
+    if (has_crate(game, x, y)) {
+        if (room[y + dy][x + dx] == '#' || has_crate(game, x + dx, y + dy)) return false;
+        game->is_moved[y][x] ^= true;
+        game->is_moved[y + dy][x + dx] ^= true;
+    }
+    game->x += dx;
+    game->y += dy;
+    return has_crate(game, 1, 5) && has_crate(game, 3, 5) && has_crate(game, 5, 5);
+}
+
 #elif defined COUNTER
 /* Two buttons in turn, COUNTER times. Any other press takes five off. */
 static bool play(const simctl_match *match, struct game *game, const simctl_input *inputs)
@@ -83,6 +114,12 @@ static bool play(const simctl_match *match, struct game *game, const simctl_inpu
 static bool accepts(const simctl_match *match, const void *input, size_t size)
 {
     const uint8_t *command = input;
+#ifdef TOUCHY
+    if (size == 3 && command[0] == 0xff) abort();
+#endif
+#ifdef PICKY
+    return false;
+#endif
     return size > 0 && command[0] < 12 && size == 1u + command[0] % 4;
 }
 
@@ -91,7 +128,9 @@ static bool play(const simctl_match *match, struct game *game, const simctl_inpu
     static const uint8_t order[6][2] = {{5, 2}, {11, 7}, {1, 0}, {6, 13}, {9, 1}, {3, 3}};
     const uint8_t *command = inputs[0].data;
     if (inputs[0].size == 0) return false;
+#ifndef TOUCHY
     if (!accepts(match, command, inputs[0].size)) abort();
+#endif
     const uint8_t *wanted = order[game->progress % 6];
     bool fits = command[0] == wanted[0] && command[inputs[0].size - 1] == wanted[1];
     game->progress = fits ? game->progress + 1 : 0;

@@ -4,7 +4,8 @@
  * that `save` leaves out), DIFFER (from the -DFIXED twin), or with none of them a broken invariant.
  *
  * -DNO_SAVE takes away its snapshots, -DEXTRA adds a field, -DSHALLOW a crash that one press sets
- * off, and -DONCE a crash that happens in no second process. */
+ * off, -DFORGETFUL a `load` that is wrong at one height, and -DONCE a crash that happens in no
+ * second process. */
 #include <limits.h>
 #include <simctl/sim.h>
 #include <stdio.h>
@@ -134,6 +135,9 @@ static void load(const simctl_match *match, void *state, const void *buffer, siz
     struct game *game = state;
     memcpy(&game->saved, buffer, sizeof game->saved);
     memcpy(game->blocks, (const char *)buffer + sizeof game->saved, size - sizeof game->saved);
+#ifdef FORGETFUL
+    if (game->saved.height == 2) game->saved.score++;
+#endif
 }
 #endif
 
