@@ -138,6 +138,8 @@ Test(profile, memory_does_not_grow_with_ticks)
     const char *blip = build_game("tests/zoo/blip.c", "-DFIXED");
     int ticks = (int)soak_count(600000, 9 * 216000);
     assert_verdict(simctl("record --sim %s --ticks %d -o a.simrec", blip, ticks), "pass");
+    /* ASan would keep all that is freed. */
+    setenv("ASAN_OPTIONS", "abort_on_error=1:quarantine_size_mb=0", true);
     struct outcome brief = simctl("profile a.simrec --sim %s --runs 2 --until 20000", blip);
     struct outcome whole = simctl("profile a.simrec --sim %s --runs 2", blip);
     assert_member(whole, "measured_ticks", format("%d", ticks));

@@ -1,4 +1,6 @@
 /* What keeps long matches and large maps cheap. `make bench BENCH=scale` has the times. */
+#include <stdlib.h>
+
 #include "support/support.h"
 
 SUITE(growth);
@@ -19,6 +21,8 @@ Test(growth, a_large_map_hashes_the_same_however_it_is_sorted)
 static void assert_flat_memory(const char *command, int ticks)
 {
     const char *game = build_game("tests/games/crowd.c", "-DCOUNT=1");
+    /* ASan would keep all that is freed. */
+    setenv("ASAN_OPTIONS", "abort_on_error=1:quarantine_size_mb=0", true);
     struct outcome brief = simctl("%s --sim %s --ticks %d", command, game, ticks / 10);
     struct outcome whole = simctl("%s --sim %s --ticks %d", command, game, ticks);
     assert_verdict(whole, "pass");
