@@ -12,21 +12,16 @@
 #include "cli/gate.h"
 #include "cli/json_out.h"
 #include "cli/options.h"
-#include "run/archive.h"
-#include "run/delivery.h"
-#include "run/http.h"
+#include "intake/archive.h"
+#include "intake/delivery.h"
+#include "intake/http.h"
+#include "os/paths.h"
 
 struct enclosure {
     char name[PATH_MAX]; /* in the zip */
     struct output copy;  /* of what is not a file as it stands */
     const char *path;
 };
-
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 /* A file goes in as it is. What comes from elsewhere goes in as a bare recording. */
 static bool enclose(struct enclosure *enclosure, const char *given, size_t number,

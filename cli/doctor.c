@@ -6,8 +6,8 @@
 #include "cli/options.h"
 #include "libretro/installed.h"
 #include "lua/adapter.h"
-#include "matrix/job.h"
 #include "matrix/target.h"
+#include "os/job.h"
 
 enum { LIST_SIZE = 2048 };
 

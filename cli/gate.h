@@ -25,6 +25,14 @@ bool gate_may_write(const struct arguments *arguments, struct report *report);
 
 void gate_sort_results(cJSON *results);
 
+struct gate_tally {
+    uint64_t files, failed, blessed, ticks, skips;
+    enum verdict verdict;
+};
+
+/* Sorts the results, and adds to `groups` one for each cause of failure, the largest first. */
+struct gate_tally gate_count_and_group(cJSON *results, cJSON *groups);
+
 /* Takes over the results, or NULL, and gives the report its verdict, members, table and files. If
  * it has a problem already, that stays its verdict, and fails in the files too: an earlier run's
  * must not be left to pass for this one's. */
@@ -41,9 +49,6 @@ const char *member_text(const cJSON *object, const char *name);
 uint64_t member_number(const cJSON *object, const char *name);
 const cJSON *member_list(const cJSON *object, const char *name); /* NULL unless it is an array */
 enum verdict member_verdict(const cJSON *result);
-
-/* A differing field's value. */
-const char *field_value_text(const cJSON *field, int side);
 
 /* A result's fields, findings and backtrace, a line each. */
 typedef void detail_visit(void *context, const char *line);

@@ -10,9 +10,9 @@
 #include "cli/json_out.h"
 #include "format/json.h"
 #include "gate/bless.h"
-#include "run/process.h"
-#include "run/scenario.h"
-#include "run/words.h"
+#include "os/process.h"
+#include "os/words.h"
+#include "scenario/scenario.h"
 
 struct verification {
     const struct arguments *arguments;

@@ -38,7 +38,8 @@ enum verdict member_verdict(const cJSON *result)
     return verdict == VERDICT_COUNT ? VERDICT_UNUSABLE : verdict;
 }
 
-const char *field_value_text(const cJSON *field, int side)
+/* A differing field's value. */
+static const char *field_value_text(const cJSON *field, int side)
 {
     const cJSON *value = cJSON_GetArrayItem(member_list(field, "values"), side);
     return !value || cJSON_IsNull(value) ? "missing" : text_of(value);

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/gate.h"
 #include "format/json.h"
-#include "run/output.h"
+#include "os/output.h"
 #include "run/pool.h"
 
 struct shift {

@@ -7,17 +7,16 @@
 
 #include "base/text.h"
 #include "cli/window_commands.h"
-#include "run/words.h"
+#include "os/paths.h"
+#include "os/words.h"
 
 static void launch(const struct arguments *arguments, struct report *report)
 {
     struct problem *problem = report_problem(report);
     const struct argument *list = BUFFER_ITEMS(arguments->list, struct argument);
     struct words words = {0};
-    char program[PATH_MAX] = "";
-    char *slash = realpath("/proc/self/exe", program) ? strrchr(program, '/') : NULL;
-    *(slash ? slash + 1 : program) = '\0';
-    text_append(program, sizeof program, "simctl-view");
+    struct file_path viewer = path_format("%ssimctl-view", own_folder().text);
+    const char *program = viewer.text;
 
     words_add(&words, "%s", program);
     words_add(&words, "%s", arguments->command->name);

@@ -9,7 +9,7 @@
 #include "cli/commands.h"
 #include "cli/json_out.h"
 #include "netsim/udp.h"
-#include "run/expect.h"
+#include "scenario/expect.h"
 
 enum { FAILURES_SHOWN = 10, FAILURES_LISTED = 1000 };
 

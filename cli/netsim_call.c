@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/netsim.h"
 #include "netsim/udp.h"
-#include "run/scenario_script.h"
+#include "scenario/scenario_script.h"
 
 enum { MOST_SEEDS = 1000000, MOST_JOBS = 1024, SWEEP_TICKS = 600 };
 

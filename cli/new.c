@@ -9,7 +9,8 @@
 #include "cli/commands.h"
 #include "cli/json_out.h"
 #include "cli/new_files.h"
-#include "matrix/files.h"
+#include "os/files.h"
+#include "os/paths.h"
 
 enum { NAME_SIZE = 64, FOLDER_LIMIT = PATH_MAX - 256 };
 
@@ -19,10 +20,9 @@ static void name_game(const char *folder, char name[NAME_SIZE])
     char path[PATH_MAX];
     if (!realpath(folder, path)) text_copy(path, sizeof path, folder);
     for (size_t end = strlen(path); end > 0 && path[end - 1] == '/';) path[--end] = '\0';
-    const char *slash = strrchr(path, '/');
     bool has_gap = false;
     *name = '\0';
-    for (const char *at = slash ? slash + 1 : path; *at; at++) {
+    for (const char *at = base_name(path); *at; at++) {
         bool is_plain = isalnum((unsigned char)*at) || *at == '_';
         if (is_plain) text_append(name, NAME_SIZE, "%s%c", has_gap && *name ? "-" : "", *at);
         has_gap = !is_plain;

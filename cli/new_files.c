@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "matrix/embedded.h"
-#include "matrix/files.h"
+#include "os/files.h"
 
 /* Named TEMPLATE/FILE, but for simctl_recorder.c. */
 extern const struct embedded_file template_files[];

@@ -8,7 +8,7 @@
 #ifndef CLI_NEW_FILES_H
 #define CLI_NEW_FILES_H
 
-#include "run/words.h"
+#include "os/words.h"
 
 /* "flat|heap", from mk/templates.mk. */
 extern const char template_names[];

@@ -83,13 +83,15 @@ static void print_values(FILE *out, const struct difference *difference)
     fputc('\n', out);
 }
 
-void print_difference(FILE *out, const struct difference *difference)
+/* Parts of the text, for commands that show several results. */
+static void print_difference(FILE *out, const struct difference *difference)
 {
     terminal_print(out, STYLE_BOLD, "  %s", difference->path);
     print_values(out, difference);
 }
 
-void print_differences(FILE *out, const struct differences *fields)
+/* Parts of the text, for commands that show several results. */
+static void print_differences(FILE *out, const struct differences *fields)
 {
     uint64_t shown = 0;
     if (fields->total <= FIELDS_SHOWN || fields->group_count == 0) {
@@ -112,7 +114,8 @@ void print_differences(FILE *out, const struct differences *fields)
     if (fields->total > shown) fprintf(out, "  and %" PRIu64 " more\n", fields->total - shown);
 }
 
-void print_frames(FILE *out, const struct frame *frames, size_t count)
+/* Parts of the text, for commands that show several results. */
+static void print_frames(FILE *out, const struct frame *frames, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const struct frame *frame = &frames[i];

@@ -40,9 +40,4 @@ void report_print_notes(const struct result *result);
 void report_print_text(const struct report *report);
 void report_print_json(const struct report *report);
 
-/* Parts of the text, for commands that show several results. */
-void print_difference(FILE *out, const struct difference *difference);
-void print_differences(FILE *out, const struct differences *fields);
-void print_frames(FILE *out, const struct frame *frames, size_t count);
-
 #endif

@@ -7,7 +7,7 @@
 #include "cli/gate.h"
 #include "cli/options.h"
 #include "matrix/target.h"
-#include "run/project.h"
+#include "scenario/project.h"
 
 /* Shorter to read, and the same on every machine. */
 static const char *from_here(const char *path)

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "fuzz/target.h"
-#include "run/expect.h"
-#include "run/feed.h"
+#include "scenario/expect.h"
+#include "scenario/feed.h"
 
 enum { PAD_SIZE = 16, TICKS = 40, SEATS = 8 };
 

@@ -10,9 +10,8 @@ FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
 FUZZ_FLAGS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_SOURCES := fuzz/target.c $(wildcard harness/base/*.c harness/state/*.c harness/format/*.c \
-	harness/net/*.c harness/run/scenario*.c harness/run/feed*.c harness/run/field_*.c) \
-	harness/run/expect.c harness/run/input_roll.c harness/run/stand_in.c \
-	harness/run/project.c harness/run/http.c harness/run/output.c \
+	harness/net/*.c harness/scenario/*.c) \
+	harness/intake/http.c harness/os/output.c harness/os/paths.c \
 	harness/recorder/imager.c harness/recorder/result.c
 fuzz_objects = $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$1)
 

@@ -9,7 +9,7 @@ $(call objects,$(ALL_TEST_SOURCES)): OWN_FLAGS += -Itests -O0
 
 # Under the sanitizers, code that is not run for each tick costs more to optimise than to run.
 ifdef SANITIZING
-PER_TICK := $(addprefix harness/,base state format recorder run net netsim explore) sim
+PER_TICK := $(addprefix harness/,base state format recorder scenario run net netsim explore) sim
 $(call objects,$(filter-out $(PER_TICK:%=%/%),$(SOURCES) $(wildcard cli/*/*.c))): OWN_FLAGS += -O0
 endif
 

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/random.h"
 #include "ci/bench/measure.h"
-#include "run/input_roll.h"
+#include "scenario/input_roll.h"
 
 enum { SEATS = 4, INPUT_ROOM = 64, MATCH_TICKS = 20000, COST_TICKS = 150000 };
 

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/process.h"
 #include "run/child.h"
-#include "run/process.h"
 
 enum { MOST_ROUNDS = 64 };
 

@@ -6,8 +6,8 @@
 
 #include "base/hash.h"
 #include "ci/bench/measure.h"
+#include "intake/recording.h"
 #include "run/child.h"
-#include "run/recording.h"
 
 enum { PLAYERS = 4, MINUTE_TICKS = 3600, HOUR_TICKS = 60 * MINUTE_TICKS, MILLION = 1000000 };
 

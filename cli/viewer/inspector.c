@@ -25,7 +25,7 @@ static void mark_differing(void *context, const struct difference *difference)
     mark_path(&inspector->differing, difference);
 }
 
-void inspector_mark(struct viewer *viewer)
+static void inspector_mark(struct viewer *viewer)
 {
     struct inspector *inspector = &viewer->inspector;
     const struct reel *reel = &viewer->sides[0].reel;

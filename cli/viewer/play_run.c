@@ -13,6 +13,7 @@
 #include "cli/viewer/cabinet.h"
 #include "cli/viewer/play_party.h"
 #include "cli/window_commands.h"
+#include "os/paths.h"
 
 struct playing {
     const struct arguments *arguments;
@@ -94,11 +95,10 @@ static bool read_match(struct playing *playing, struct problem *problem)
 /* As derelict-20240131-184502.simrec, and never the name of a file that is there. */
 static void name_output(const char *sim, char *path, size_t capacity)
 {
-    const char *slash = strrchr(sim, '/');
     char game[64];
     char moment[32];
     time_t now = time(NULL);
-    text_copy(game, sizeof game, slash ? slash + 1 : sim);
+    text_copy(game, sizeof game, base_name(sim));
     game[strcspn(game, ".")] = '\0';
     for (char *at = game; *at; at++)
         if (!isalnum((unsigned char)*at)) *at = '_';

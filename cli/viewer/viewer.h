@@ -104,6 +104,5 @@ void timeline_scrub(struct viewer *viewer);
 
 /* inspector.c */
 void inspector_draw(struct viewer *viewer);
-void inspector_mark(struct viewer *viewer);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/viewer/viewer.h"
+#include "os/paths.h"
 
 enum {
     TOP_HEIGHT = 34,
@@ -39,12 +40,6 @@ void viewer_lay_out(struct viewer *viewer)
         rest.width = viewer->sides[1].box.width;
     }
     viewer->sides[0].box = rest;
-}
-
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }
 
 static uint32_t describe_verdict(const struct viewer *viewer, char *text, size_t capacity)

@@ -53,8 +53,8 @@ void ui_fill(struct window *window, struct box box, uint32_t color)
     window_fill(window, box, color, SDL_BLENDMODE_BLEND);
 }
 
-void ui_triangle(struct window *window, simctl_point a, simctl_point b, simctl_point c,
-                 uint32_t color)
+static void ui_triangle(struct window *window, simctl_point a, simctl_point b, simctl_point c,
+                        uint32_t color)
 {
     const simctl_point corners[] = {a, b, c};
     SDL_Vertex vertices[3];

@@ -38,8 +38,6 @@ struct box inset(struct box box, float x, float y);
 bool box_holds(struct box box, simctl_point point);
 
 void ui_fill(struct window *window, struct box box, uint32_t color);
-void ui_triangle(struct window *window, simctl_point a, simctl_point b, simctl_point c,
-                 uint32_t color);
 
 /* A triangle that points along (x, y). */
 void ui_arrow(struct window *window, simctl_point middle, float x, float y, uint32_t color);

@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 #include "cli/viewer/density.h"
-#include "run/output.h"
+#include "os/output.h"
 
 enum { LEAST_SIDE = 200, MOST_SIDE = 4096, MOST_SCALE = 4 };
 

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "debuginfo/file.h"
+#include "os/paths.h"
 
 struct location {
     char path[PATH_MAX]; /* or a name such as "[vdso]", or "" */
@@ -112,8 +113,7 @@ static size_t name_address(struct namer *namer, uint64_t address, struct frame *
         for (size_t i = 0; i < count; i++) frames[i].in_library = is_library(location.path);
         return count;
     }
-    const char *slash = strrchr(location.path, '/');
-    text_copy(frames[0].module, sizeof frames[0].module, slash ? slash + 1 : location.path);
+    text_copy(frames[0].module, sizeof frames[0].module, base_name(location.path));
     frames[0].offset = location.file_offset;
     return 1;
 }

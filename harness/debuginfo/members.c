@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "debuginfo/die.h"
 #include "debuginfo/type.h"
+#include "os/paths.h"
 
 struct collector {
     const struct debuginfo *info;
@@ -24,11 +25,6 @@ struct part {
     unsigned base_depth, depth;
     bool in_anonymous_union;
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 bool is_standard_wrapper(Dwarf_Die *record)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "run/delivery.h"
+#include "intake/delivery.h"
 #include "run/session.h"
 #include "run/transcribe.h"
 

@@ -2,8 +2,8 @@
 #ifndef GATE_BLESS_H
 #define GATE_BLESS_H
 
+#include "os/output.h"
 #include "run/child.h"
-#include "run/output.h"
 
 struct bless_def {
     const char *path;

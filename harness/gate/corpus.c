@@ -11,11 +11,12 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "format/json.h"
-#include "run/archive.h"
-#include "run/delivery.h"
-#include "run/http.h"
-#include "run/recording.h"
-#include "run/scenario.h"
+#include "intake/archive.h"
+#include "intake/delivery.h"
+#include "intake/http.h"
+#include "intake/recording.h"
+#include "os/paths.h"
+#include "scenario/scenario.h"
 
 static void weigh_recording(struct corpus_item *item)
 {
@@ -201,7 +202,7 @@ static bool has_scenario_keys(const cJSON *root)
 /* Folders hold other JSON too. One that does not parse may be a scenario, so it must fail. */
 static bool is_scenario(const char *name, const char *path, bool asked_for)
 {
-    const char *base = strrchr(name, '/') ? strrchr(name, '/') + 1 : name;
+    const char *base = base_name(name);
     const char *dot = strrchr(base, '.');
     bool named_json = dot && (strcasecmp(dot, ".json") == 0 || strcasecmp(dot, ".jsonc") == 0);
     if (!asked_for && (!named_json || strcmp(base, "simctl.json") == 0)) return false;
@@ -325,7 +326,7 @@ uint64_t corpus_share_out(struct corpus *corpus, uint32_t shards)
         loads[lightest] += item.ticks + 1;
         item.shard = lightest + 1;
         *corpus_item(corpus, kept++) = item;
-        const char *base = strrchr(item.name, '/') ? strrchr(item.name, '/') + 1 : item.name;
+        const char *base = base_name(item.name);
         id = hash_bytes_seeded(base, strlen(base), id + item.ticks + item.mark);
     }
     corpus->items.size = kept * sizeof(struct corpus_item);

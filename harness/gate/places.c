@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "run/delivery.h"
+#include "intake/delivery.h"
 
 static int compare_places(const void *a, const void *b)
 {

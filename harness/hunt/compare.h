@@ -2,8 +2,8 @@
 #ifndef HUNT_COMPARE_H
 #define HUNT_COMPARE_H
 
+#include "intake/recording.h"
 #include "run/child.h"
-#include "run/recording.h"
 
 enum { MOST_SIDES = 32, NO_SIDE = -1, SPANS_KEPT = 16, SAMPLES_KEPT = 36 };
 

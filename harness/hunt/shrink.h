@@ -2,8 +2,8 @@
 #ifndef HUNT_SHRINK_H
 #define HUNT_SHRINK_H
 
+#include "intake/recording.h"
 #include "run/child.h"
-#include "run/recording.h"
 
 #define DEFAULT_SHRINK_S 120.0
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/bytes.h"
-#include "matrix/files.h"
+#include "os/files.h"
 
 enum { MAX_SECTIONS = 32 };
 

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "matrix/job.h"
 #include "matrix/stamp.h"
+#include "os/job.h"
 
 static bool write_script(const struct build_def *def, const char *command, struct problem *problem)
 {

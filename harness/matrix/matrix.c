@@ -5,7 +5,7 @@
 
 #include "matrix/cause.h"
 #include "matrix/trial.h"
-#include "run/interruption.h"
+#include "os/interruption.h"
 #include "run/pool.h"
 
 /* Some rows, each of which gets a worker. */

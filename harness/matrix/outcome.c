@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "intake/recording.h"
 #include "recorder/imager.h"
 #include "run/capture.h"
-#include "run/recording.h"
 
 static bool has_ended_well(const struct outcome *outcome)
 {

@@ -2,7 +2,7 @@
 #ifndef MATRIX_OUTCOME_H
 #define MATRIX_OUTCOME_H
 
-#include "matrix/files.h"
+#include "os/files.h"
 #include "recorder/result.h"
 
 #define NEVER UINT64_MAX

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "matrix/files.h"
 #include "matrix/statements.h"
+#include "os/files.h"
 
 #define ASSIGNMENTS "= += -= *= /= %= &= |= ^= <<= >>= ++ --"
 

@@ -3,7 +3,7 @@
 #ifndef MATRIX_STAMP_H
 #define MATRIX_STAMP_H
 
-#include "matrix/files.h"
+#include "os/files.h"
 
 /* Each takes the build's folder. */
 struct file_path stamp_name(const char *folder);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "matrix/files.h"
+#include "os/files.h"
 
 enum { MAX_SOURCE_SIZE = 4 << 20, MAX_SOURCE_FILES = 4096 };
 

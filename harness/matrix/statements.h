@@ -3,7 +3,7 @@
 #ifndef MATRIX_STATEMENTS_H
 #define MATRIX_STATEMENTS_H
 
-#include "run/words.h"
+#include "os/words.h"
 
 struct token {
     const char *text;

@@ -5,9 +5,9 @@
 
 #include "base/file.h"
 #include "base/limits.h"
-#include "matrix/files.h"
+#include "os/files.h"
+#include "os/output.h"
 #include "run/game.h"
-#include "run/output.h"
 
 struct errand {
     const struct table_def *def;

@@ -2,9 +2,9 @@
 #ifndef MATRIX_TABLE_SOURCE_H
 #define MATRIX_TABLE_SOURCE_H
 
+#include "os/words.h"
 #include "run/child.h"
 #include "run/stage.h"
-#include "run/words.h"
 
 struct table_def {
     const struct sim_ref *sim;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "matrix/job.h"
+#include "os/job.h"
 
 #ifdef __aarch64__
 #define MUSL_LIBRARIES "/usr/lib/aarch64-linux-musl"

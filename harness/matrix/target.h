@@ -4,7 +4,7 @@
 
 #include <cjson/cJSON.h>
 
-#include "run/words.h"
+#include "os/words.h"
 
 enum { MAX_TARGETS = 64, MAX_NEEDS = 8 };
 

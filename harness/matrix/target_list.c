@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "format/json_check.h"
-#include "matrix/files.h"
 #include "matrix/target.h"
+#include "os/files.h"
 #include "state/path.h"
 
 enum { MAX_OWN_TARGETS = MAX_TARGETS - 16, MAX_TARGET_NAME = 40 };

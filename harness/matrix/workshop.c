@@ -12,9 +12,9 @@
 
 #include "base/text.h"
 #include "matrix/embedded.h"
-#include "run/cache.h"
-#include "run/interruption.h"
-#include "run/output.h"
+#include "os/cache.h"
+#include "os/interruption.h"
+#include "os/output.h"
 
 enum { CACHE_LIFE_S = 30 * 24 * 60 * 60 };
 
@@ -50,8 +50,8 @@ static bool unpack_kit(struct workshop *shop, struct problem *problem)
 
 static bool make_folders(struct workshop *shop, struct problem *problem)
 {
-    const char *temporary = getenv("TMPDIR");
-    if (!temporary || *temporary != '/') temporary = "/tmp";
+    /* Builds run in other folders, where a relative path would lead elsewhere. */
+    const char *temporary = *temporary_folder() == '/' ? temporary_folder() : "/tmp";
     struct file_path scratch = path_format("%s/simctl-matrix-XXXXXX", temporary);
     if (!mkdtemp(scratch.text))
         return FAIL(problem, VERDICT_ERROR, "cannot make a folder in %s: %s", temporary,

@@ -2,9 +2,9 @@
 #ifndef MATRIX_WORKSHOP_H
 #define MATRIX_WORKSHOP_H
 
-#include "matrix/files.h"
 #include "matrix/recipe.h"
 #include "matrix/target.h"
+#include "os/files.h"
 #include "run/stage.h"
 
 /* Set the first members, and zero the rest. It needs closing on failure too. */

@@ -6,7 +6,7 @@
 #include <semaphore.h>
 
 #include "netsim/netsim.h"
-#include "run/output.h"
+#include "os/output.h"
 
 enum { MOST_STAYS = 64, MOST_TAPES = MOST_MATCHES + MOST_MOVES };
 #define ABSENT_SIZE UINT32_MAX

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "intake/recording.h"
 #include "netsim/arena.h"
-#include "run/recording.h"
 #include "state/digest.h"
 #include "state/sums.h"
 

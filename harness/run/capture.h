@@ -2,8 +2,8 @@
 #ifndef RUN_CAPTURE_H
 #define RUN_CAPTURE_H
 
+#include "os/output.h"
 #include "run/instance.h"
-#include "run/output.h"
 #include "state/diff.h"
 
 /* Zeroed is empty. */

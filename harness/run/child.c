@@ -2,62 +2,21 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "os/process.h"
 #include "run/sanitizer.h"
 
 #define POLL_S 0.02
 #define GRACE_S 0.5 /* for a hung child to say where it is */
 #define SET_UP_FACTOR 5
 
-void *shared_memory(size_t size)
+static _Noreturn void be_child(const struct child_def *def, struct watch *watch)
 {
-    void *memory =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
-}
-
-void shared_memory_free(void *memory, size_t size)
-{
-    if (memory) munmap(memory, size);
-}
-
-uint32_t core_count(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
-}
-
-double clock_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-bool has_one_thread(void)
-{
-    struct stat tasks;
-    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
-}
-
-void child_tie_to_parent(pid_t parent)
-{
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent) _exit(1);
-}
-
-static _Noreturn void be_child(const struct child_def *def, struct watch *watch, pid_t parent)
-{
-    child_tie_to_parent(parent);
     int null = open("/dev/null", O_RDWR);
     dup2(null, STDIN_FILENO);
     if (def->quiet) dup2(null, STDERR_FILENO);
@@ -82,9 +41,8 @@ bool child_start(struct child *child, const struct child_def *def, struct proble
     /* Whoever started simctl may have had SIGCHLD ignored, which would lose the child's status. */
     signal(SIGCHLD, SIG_DFL);
     fflush(stdout);
-    pid_t parent = getpid();
-    child->pid = fork();
-    if (child->pid == 0) be_child(def, child->watch, parent);
+    child->pid = process_fork();
+    if (child->pid == 0) be_child(def, child->watch);
     if (child->pid > 0) return true;
     problem_set(problem, VERDICT_ERROR, "cannot start a process: %s", strerror(errno));
     shared_memory_free(child->watch, sizeof(struct watch));

@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "os/machine.h"
 #include "run/death.h"
 
 #define DEFAULT_TIMEOUT_S 10.0
@@ -58,22 +59,5 @@ void child_await(struct child *child, struct progress progress, const char *doin
 
 /* Start, await and finish. */
 void child_run(const struct child_def *def, struct run *run);
-
-/* In a fork: makes it die with the process that forked it. */
-void child_tie_to_parent(pid_t parent);
-
-/* Zeroed memory that a child started later shares. Only pages that are used cost anything. Returns
- * NULL on failure. */
-void *shared_memory(size_t size);
-void shared_memory_free(void *memory, size_t size);
-
-/* Is this process known to have no other thread? */
-bool has_one_thread(void);
-
-/* The cores that this process may run on. */
-uint32_t core_count(void);
-
-/* A clock that only goes forward. */
-double clock_seconds(void);
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "os/process.h"
 #include "run/child.h"
 
 static struct problem *problem_of(const struct instance *instance)
@@ -69,10 +70,8 @@ static bool save_in_fork(struct instance *instance, struct buffer *out)
     int ends[2];
     if (!has_one_thread() || pipe(ends) != 0) return false;
     fflush(stdout);
-    pid_t parent = getpid();
-    pid_t saver = fork();
+    pid_t saver = process_fork();
     if (saver == 0) {
-        child_tie_to_parent(parent);
         FILE *to_parent = fdopen(ends[1], "wb");
         _exit(!(to_parent && save(instance, out) &&
                 fwrite(out->data, 1, out->size, to_parent) == out->size && fflush(to_parent) == 0));

@@ -4,8 +4,8 @@
 #define RUN_INSTANCE_H
 
 #include "recorder/subject.h"
-#include "run/feed.h"
 #include "run/game.h"
+#include "scenario/feed.h"
 
 struct instance {
     struct game *game;

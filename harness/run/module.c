@@ -19,6 +19,7 @@
 #include "debuginfo/debuginfo.h"
 #include "format/layout_codec.h"
 #include "libretro/adapter.h"
+#include "os/paths.h"
 #include "run/builtin.h"
 #include "run/lua_module.h"
 #include "run/program/inside.h"
@@ -205,8 +206,7 @@ bool module_load(struct module *module, const struct sim_ref *sim, struct header
     const char *file = sim->kind == SIM_MODULE ? sim->name : "/proc/self/exe";
     if (!realpath(sim->inside ? inside_file(sim->inside) : file, path))
         text_copy(path, sizeof path, sim->name);
-    const char *slash = strrchr(path, '/');
-    text_copy(watch->game.module, sizeof watch->game.module, slash ? slash + 1 : path);
+    text_copy(watch->game.module, sizeof watch->game.module, base_name(path));
 
     watch_enter(watch, HOOK_MODULE);
     const simctl_sim_def *given = load_def(module, sim, problem);

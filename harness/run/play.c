@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "run/expect.h"
 #include "run/tracker.h"
+#include "scenario/expect.h"
 #include "state/digest.h"
 
 struct play {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
-#include "run/interruption.h"
+#include "os/interruption.h"
 
 struct pool {
     const struct pool_def *def;

@@ -10,7 +10,8 @@
 
 #include "base/text.h"
 #include "debuginfo/imports.h"
-#include "run/process.h"
+#include "os/paths.h"
+#include "os/process.h"
 
 /* Set for a restart: the runtime that it preloads, and what LD_PRELOAD was before. */
 #define RESTART_VARIABLE "SIMCTL_SANITIZER"
@@ -38,11 +39,6 @@ static struct {
     struct watch *watch;
     bool is_quiet;
 } process;
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static void take_import(void *context, const char *name, bool is_library)
 {

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "os/checkout.h"
 #include "run/play.h"
-#include "run/process.h"
 
 bool session_start(struct session *session, struct child *child, const struct session_def *def,
                    struct problem *problem)

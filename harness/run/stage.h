@@ -4,9 +4,9 @@
 
 #include <limits.h>
 
+#include "intake/recording.h"
 #include "run/content.h"
-#include "run/recording.h"
-#include "run/scenario.h"
+#include "scenario/scenario.h"
 
 struct inside;
 

@@ -2,8 +2,8 @@
 #ifndef RUN_TRANSCRIBE_H
 #define RUN_TRANSCRIBE_H
 
+#include "intake/recording.h"
 #include "run/child.h"
-#include "run/recording.h"
 
 enum transcript_form { TRANSCRIPT_DEFLATED, TRANSCRIPT_STORED, TRANSCRIPT_TEXT };
 

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "format/json_check.h"
-#include "run/project.h"
+#include "scenario/project.h"
 #include "state/value.h"
 
 #define DEAD_ZONE 0.15f

@@ -23,7 +23,6 @@ enum display_kind {
     DISPLAY_TEXT,   /* payload: UTF-8, with a NUL */
     DISPLAY_PIXELS, /* payload: columns by rows of 0xRRGGBBAA */
     DISPLAY_SOUND,  /* payload: a simctl_sound with no pointer, then its samples */
-    DISPLAY_KIND_COUNT
 };
 
 struct box {

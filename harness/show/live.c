@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "run/process.h"
+#include "os/checkout.h"
 #include "show/sitting.h"
 
 bool live_open(struct live *live, const struct live_def *def, const struct metrics *metrics,

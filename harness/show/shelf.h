@@ -3,7 +3,7 @@
 #ifndef SHOW_SHELF_H
 #define SHOW_SHELF_H
 
-#include "run/output.h"
+#include "os/output.h"
 
 enum { SHELF_CAPACITY = 8192, SHELF_BYTES = 1 << 30 };
 

@@ -103,7 +103,8 @@ static void run_audit(void *context, struct watch *watch)
     deck_close(&audit.deck);
 }
 
-double number_at(struct view view, const struct place *place)
+/* Reads a scalar as a number that can be plotted. */
+static double number_at(struct view view, const struct place *place)
 {
     const struct field *field = layout_field(view.layout, place->field);
     const uint8_t *bytes = view.bytes + place->offset;

@@ -43,7 +43,4 @@ bool survey_stop(struct survey *survey);
 
 void survey_close(struct survey *survey);
 
-/* Reads a scalar as a number that can be plotted. */
-double number_at(struct view view, const struct place *place);
-
 #endif

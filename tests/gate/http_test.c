@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "os/process.h"
 #include "run/child.h"
 #include "support/support.h"
 
@@ -85,10 +86,8 @@ static void start_server(void)
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test "
         "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem");
     cr_assert_eq(made.status, 0, "%s", made.err);
-    pid_t parent = getpid();
-    server = fork();
+    server = process_fork();
     if (server == 0) {
-        child_tie_to_parent(parent);
         execl("/usr/sbin/nginx", "nginx", "-p", here, "-e", "error.log", "-c", "nginx.conf",
               (char *)NULL);
         _exit(127);

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "os/process.h"
 #include "run/child.h"
 
 /* Only a test that is failing waits this long. */
@@ -23,10 +24,8 @@ static pid_t server;
 
 static pid_t spawn(const char *command)
 {
-    pid_t parent = getpid();
-    pid_t child = fork();
+    pid_t child = process_fork();
     if (child == 0) {
-        child_tie_to_parent(parent);
         execl("/bin/sh", "sh", "-c", command, (char *)NULL);
         _exit(127);
     }

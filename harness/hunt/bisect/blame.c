@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/paths.h"
+
 #define NONE UINT32_MAX
 
 /* A twin is the other build's store to the same field from the same line, as the same one in
@@ -16,12 +18,6 @@ struct pairing {
 struct key {
     uint32_t path, line, write;
 };
-
-static const char *base_name(const char *file)
-{
-    const char *slash = strrchr(file, '/');
-    return slash ? slash + 1 : file;
-}
 
 static bool same_function(const struct origin *a, const struct origin *b)
 {

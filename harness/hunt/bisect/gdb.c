@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "run/process.h"
+#include "os/paths.h"
+#include "os/process.h"
 
 enum { COMMAND_SIZE = 1024 };
 
@@ -23,9 +24,8 @@ bool gdb_is_installed(struct problem *problem)
  * numbers go into the command. */
 static void select_frame(const struct frame *frame, char command[COMMAND_SIZE])
 {
-    const char *slash = strrchr(frame->file, '/');
     text_copy(command, COMMAND_SIZE, "python name = bytes.fromhex('");
-    for (const char *at = slash ? slash + 1 : frame->file; *at; at++)
+    for (const char *at = base_name(frame->file); *at; at++)
         text_append(command, COMMAND_SIZE, "%02x", (unsigned char)*at);
     text_append(command, COMMAND_SIZE,
                 "').decode(errors='replace'); "

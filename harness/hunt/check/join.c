@@ -6,6 +6,7 @@
 #include "hunt/check/carry.h"
 #include "hunt/check/heap.h"
 #include "hunt/check/play.h"
+#include "os/process.h"
 
 enum { GIFT_PARTS = 3 };
 
@@ -75,10 +76,8 @@ static enum excuse receive_gift(const struct trial_def *def, struct watch *watch
     int ends[2];
     if (def->plan->stage->sim.inside && !has_one_thread()) return EXCUSE_HAS_THREADS;
     if (pipe(ends) != 0) return EXCUSE_SET_UP;
-    pid_t parent = getpid();
-    pid_t host = fork();
+    pid_t host = process_fork();
     if (host == 0) {
-        child_tie_to_parent(parent);
         _exit(!host_match(def, watch, ends[1]));
     }
     close(ends[1]);

@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "hunt/check/probes.h"
+#include "os/paths.h"
 
 #define LOCALE_NAME "comma"
 
@@ -47,11 +48,10 @@ static bool write_numeric(const char *path)
  * the user's locale by itself. */
 static bool adopt_comma(void)
 {
-    const char *parent = getenv("TMPDIR");
     char root[PATH_MAX] = "";
     char folder[PATH_MAX] = "";
     char file[PATH_MAX] = "";
-    text_append(root, sizeof root, "%s/simctl-locale-XXXXXX", parent && *parent ? parent : "/tmp");
+    text_append(root, sizeof root, "%s/simctl-locale-XXXXXX", temporary_folder());
     if (!mkdtemp(root)) return false;
     text_append(folder, sizeof folder, "%s/" LOCALE_NAME, root);
     text_append(file, sizeof file, "%s/LC_NUMERIC", folder);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "debuginfo/debuginfo.h"
+#include "os/paths.h"
 
 enum { MAX_OBJECTS = 64 };
 
@@ -50,8 +51,7 @@ enum object_role object_role(const loaded_object *object)
     static const char *const runtimes[] = {"libstdc++.so", "libc++.so",  "libc++abi.so",
                                            "libgcc_s.so",  "libm.so",    "libgomp.so",
                                            "libomp.so",    "libunwind.", NULL};
-    const char *slash = strrchr(object->dlpi_name, '/');
-    const char *name = slash ? slash + 1 : object->dlpi_name;
+    const char *name = base_name(object->dlpi_name);
     if (!*name) return process.is_built_in || process.is_program ? ROLE_GAME : ROLE_HOST;
     if (starts_with_any(name, hosts) || strcmp(name, AGENT_NAME) == 0) return ROLE_HOST;
     return starts_with_any(name, runtimes) ? ROLE_RUNTIME : ROLE_GAME;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "debuginfo/variables.h"
 #include "hunt/check/audit.h"
+#include "os/paths.h"
 
 /* Memory without symbols is cut up, so that a finding can say roughly where. */
 enum { SMALLEST_PIECE = 8, MOST_PIECES = 1024 };
@@ -29,7 +30,6 @@ static void add(const struct lister *lister, struct suspect suspect)
 static void add_nameless(const struct lister *lister, bool is_thread_local, uint64_t from,
                          uint64_t to)
 {
-    const char *slash = strrchr(lister->object->path, '/');
     uint64_t piece = SMALLEST_PIECE;
     /* What has no name in simctl itself is not a built-in game's. */
     if (!*lister->object->path || to <= from) return;
@@ -40,7 +40,7 @@ static void add_nameless(const struct lister *lister, bool is_thread_local, uint
                                   .address = from,
                                   .size = (end < to ? end : to) - from};
         text_append(suspect.declared.function, sizeof suspect.declared.function, "%s%s+0x%" PRIx64,
-                    slash ? slash + 1 : lister->object->path, is_thread_local ? ":tls" : "", from);
+                    base_name(lister->object->path), is_thread_local ? ":tls" : "", from);
         add(lister, suspect);
         from = end;
     }

@@ -14,7 +14,8 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "run/cache.h"
+#include "os/cache.h"
+#include "os/keeper.h"
 
 enum { FIRST_SIGNAL_STATUS = 128, OPEN_FOLDERS = 16, MOST_LOG = 1 << 20 };
 
@@ -104,28 +105,27 @@ static bool make_entry(const struct builder *builder, const struct commit *commi
 {
     char path[PATH_MAX];
     cache_remove(entry);
-    struct job_def job = {.log = -1};
+    int log = -1;
     if (mkdir(entry, 0700) == 0)
-        job.log = open(build->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-    if (job.log < 0)
+        log = open(build->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    if (log < 0)
         return FAIL(problem, VERDICT_ERROR, "cannot write in %.400s: %s", builder->cache,
                     strerror(errno));
     bool whole = true;
-    if (!git_check_out(&builder->repository, commit, build->tree, &job, &whole)) {
-        close(job.log);
+    if (!git_check_out(&builder->repository, commit, build->tree, log, &whole)) {
+        close(log);
         return cannot_check_out(commit, build->log, problem);
     }
     const char *const arguments[] = {"sh", "-c", builder->command, NULL};
-    job.process =
-        (struct process_def){.arguments = arguments,
-                             .folder = join(path, build->tree, builder->repository.prefix),
-                             .forgets_git = true};
-    int status = process_run_job(&job);
+    struct process_def def = {.arguments = arguments,
+                              .folder = join(path, build->tree, builder->repository.prefix),
+                              .forgets_git = true};
+    int status = keeper_run(&def, log);
     build->lacks_submodule = !whole;
     build->is_built = status == 0 && is_file(build->module);
     if (status == 0 && !build->is_built)
-        dprintf(job.log, "The command succeeded, but made no %s.\n", builder->module);
-    close(job.log);
+        dprintf(log, "The command succeeded, but made no %s.\n", builder->module);
+    close(log);
     if (interruption_is_pending()) return FAIL(problem, VERDICT_ERROR, "interrupted");
 
     if (build->is_built)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "os/keeper.h"
 
 enum { MOST_NESTED_SUBMODULES = 8 };
 
@@ -102,12 +103,10 @@ struct source {
     const char *top, *store;
 };
 
-static bool run_git(const struct job_def *like, const char *folder, const char *const *arguments)
+static bool run_git(int log, const char *folder, const char *const *arguments)
 {
-    struct job_def job = *like;
-    job.process =
-        (struct process_def){.arguments = arguments, .folder = folder, .forgets_git = true};
-    return process_run_job(&job) == 0;
+    struct process_def def = {.arguments = arguments, .folder = folder, .forgets_git = true};
+    return keeper_run(&def, log) == 0;
 }
 
 /* Of a shallow repository, git clones only what the branches reach, and shares nothing. */
@@ -121,15 +120,14 @@ static bool share_objects(const char *store, const char *folder)
     return fclose(file) == 0;
 }
 
-static bool clone_at(const char *store, const char *id, const char *folder,
-                     const struct job_def *like)
+static bool clone_at(const char *store, const char *id, const char *folder, int log)
 {
-    return run_git(like, "/",
+    return run_git(log, "/",
                    (const char *[]){"git", "-c", "core.hooksPath=/dev/null", "clone", "-q",
                                     "--shared", "--no-checkout", "--template=", "--", store, folder,
                                     NULL}) &&
            share_objects(store, folder) &&
-           run_git(like, folder,
+           run_git(log, folder,
                    (const char *[]){"git", "-c", "core.hooksPath=/dev/null", "checkout", "-q", "-f",
                                     "--detach", id, NULL});
 }
@@ -157,8 +155,8 @@ static void store_by_name(const char *store, const char *folder, const char *pat
     buffer_free(&output);
 }
 
-static void add_submodules(struct source source, const char *folder, const struct job_def *like,
-                           unsigned depth, bool *whole)
+static void add_submodules(struct source source, const char *folder, int log, unsigned depth,
+                           bool *whole)
 {
     struct buffer output = {0};
     char top[PATH_MAX] = "";
@@ -181,8 +179,8 @@ static void add_submodules(struct source source, const char *folder, const struc
         text_append(store, sizeof store, "%s/.git", top);
         if (access(store, F_OK) != 0 || !find_store(top, store))
             store_by_name(source.store, folder, path, store);
-        if (access(store, F_OK) == 0 && clone_at(store, id, inner, like)) {
-            add_submodules((struct source){top, store}, inner, like, depth + 1, whole);
+        if (access(store, F_OK) == 0 && clone_at(store, id, inner, log)) {
+            add_submodules((struct source){top, store}, inner, log, depth + 1, whole);
         } else {
             *whole = false;
         }
@@ -191,9 +189,9 @@ static void add_submodules(struct source source, const char *folder, const struc
 }
 
 bool git_check_out(const struct repository *repository, const struct commit *commit,
-                   const char *folder, const struct job_def *like, bool *whole)
+                   const char *folder, int log, bool *whole)
 {
-    if (!clone_at(repository->store, commit->id, folder, like)) return false;
-    add_submodules((struct source){repository->top, repository->store}, folder, like, 0, whole);
+    if (!clone_at(repository->store, commit->id, folder, log)) return false;
+    add_submodules((struct source){repository->top, repository->store}, folder, log, 0, whole);
     return true;
 }

@@ -5,7 +5,7 @@
 #include <limits.h>
 
 #include "base/problem.h"
-#include "run/process.h"
+#include "os/process.h"
 
 enum { COMMIT_SIZE = 65, SHORT_COMMIT = 12 };
 
@@ -33,8 +33,8 @@ bool git_list(const char *const *arguments, struct buffer *commits);
 bool git_resolve(const char *revision, struct commit *commit);
 
 /* Makes `folder` a checkout of a commit, with the submodules that the user's repository has. It
- * never fetches. `whole` is cleared if a submodule is left out. Its jobs run as `like`. */
+ * never fetches. `whole` is cleared if a submodule is left out. What git prints goes to `log`. */
 bool git_check_out(const struct repository *repository, const struct commit *commit,
-                   const char *folder, const struct job_def *like, bool *whole);
+                   const char *folder, int log, bool *whole);
 
 #endif

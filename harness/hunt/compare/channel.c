@@ -47,11 +47,6 @@ void channel_close(struct channel *channel)
     channel->closed = true;
 }
 
-bool channel_is_closed(const struct channel *channel)
-{
-    return channel->closed;
-}
-
 static void nap(unsigned earlier_naps)
 {
     long length_ns = (long)SHORTEST_NAP_NS << (earlier_naps < 8 ? earlier_naps : 8);

@@ -20,7 +20,6 @@ void channel_want_images_from(struct channel *channel, uint64_t tick);
 
 /* Tells the child to stop. */
 void channel_close(struct channel *channel);
-bool channel_is_closed(const struct channel *channel);
 
 /* The child's end. Set `channel`, and zero the rest. */
 struct sender {

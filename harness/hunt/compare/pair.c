@@ -56,8 +56,9 @@ void pair_free(struct pair *pair)
     }
 }
 
-void pair_diff_images(const struct pair *pair, const struct buffer *a, const struct buffer *b,
-                      difference_visit *visit, void *context)
+/* Diffs two images that each have their own header's form. */
+static void pair_diff_images(const struct pair *pair, const struct buffer *a,
+                             const struct buffer *b, difference_visit *visit, void *context)
 {
     struct layout layouts[2] = {0};
     struct problem ignored;
@@ -156,7 +157,8 @@ void pair_diff(struct pair *pair, uint64_t tick, difference_visit *visit, void *
     }
 }
 
-bool pair_hashes_compare(struct pair *pair, uint64_t tick)
+/* Can the two hashes of this tick tell a difference? */
+static bool pair_hashes_compare(struct pair *pair, uint64_t tick)
 {
     return pair->pairing == PAIR_BY_HASH ||
            (pair->pairing == PAIR_BY_COLUMN && columns_are_all_shared(pair, tick));

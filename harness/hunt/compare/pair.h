@@ -56,9 +56,6 @@ bool pair_open(struct pair *pair, const struct side *a, const struct side *b,
                struct problem *problem);
 void pair_free(struct pair *pair);
 
-/* Can the two hashes of this tick tell a difference? */
-bool pair_hashes_compare(struct pair *pair, uint64_t tick);
-
 enum likeness pair_judge(struct pair *pair, uint64_t tick);
 
 /* Both sides have images. */
@@ -73,10 +70,6 @@ bool pair_skips(struct pair *pair, const char *path);
 
 /* For the files that implement one way of pairing: a field that only side `which` has. */
 void pair_skip(struct pair *pair, const char *what, int which);
-
-/* Diffs two images that each have their own header's form. */
-void pair_diff_images(const struct pair *pair, const struct buffer *a, const struct buffer *b,
-                      difference_visit *visit, void *context);
 
 /* Do the two name the same field, or does `outer` hold `path`, whatever their indexes? */
 bool path_is_within(const char *path, const char *outer);

@@ -127,7 +127,8 @@ static void run_file(struct judge *judge, const struct kept_recording *file,
         replay(judge, file, false, progress);
 }
 
-bool judge_file(struct judge *judge, const struct kept_recording *file)
+/* From the first tick, in fresh processes, as `replay` or `compare` would run it. */
+static bool judge_file(struct judge *judge, const struct kept_recording *file)
 {
     run_file(judge, file, (struct progress){0});
     return weigh_latest(judge);

@@ -46,7 +46,6 @@ void judge_free(struct judge *judge);
 /* Each returns whether the failure is the wanted one. */
 
 /* From the first tick, in fresh processes, as `replay` or `compare` would run it. */
-bool judge_file(struct judge *judge, const struct kept_recording *file);
 bool judge_afresh(struct judge *judge, const struct tape *tape);
 
 /* From a snapshot, as in worker_try. */

@@ -1,5 +1,6 @@
 #include "hunt/shrink/scenario.h"
 
+#include <cjson/cJSON.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,14 +10,11 @@
 
 static void put_string(FILE *out, const char *text)
 {
-    fputc('"', out);
-    for (; *text; text++) {
-        if ((unsigned char)*text < ' ')
-            fprintf(out, "\\u%04x", (unsigned)*text);
-        else
-            fprintf(out, *text == '"' || *text == '\\' ? "\\%c" : "%c", *text);
-    }
-    fputc('"', out);
+    cJSON *string = cJSON_CreateStringReference(text);
+    char *quoted = string ? cJSON_PrintUnformatted(string) : NULL;
+    fputs(quoted ? quoted : "null", out);
+    cJSON_free(quoted);
+    cJSON_Delete(string);
 }
 
 static void put_value(FILE *out, const struct value *value)

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "os/process.h"
 #include "run/child.h"
 #include "run/program/parcel.h"
 #include "run/program/program.h"
@@ -50,17 +51,13 @@ static _Noreturn void become_program(const struct errand *errand, const struct e
     const char *const game[] = {def->sim->name, NULL};
     const char *const *arguments = *agent ? game : simctl;
     char number[16];
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    signal(SIGPIPE, SIG_DFL);
-    signal(SIGXFSZ, SIG_DFL);
     choose_addresses(def->addresses);
     /* Of one length, since the stack begins where the environment ends. */
     snprintf(number, sizeof number, "%010d", errand->file);
     setenv(PARCEL_VARIABLE, number, true);
     fcntl(errand->file, F_SETFD, 0);
     if (*agent) program_set_environment(agent);
+    process_free_signals();
     execv(arguments[0], (char *const *)arguments);
     problem_set(&errand->parcel->watch.result.problem, *agent ? VERDICT_UNUSABLE : VERDICT_ERROR,
                 "cannot start %s: %s", arguments[0], strerror(errno));
@@ -79,12 +76,10 @@ bool errand_start(struct errand *errand, const struct errand_def *def, struct wa
     watch_enter(&errand->parcel->watch, HOOK_MODULE);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     fflush(stdout);
-    pid_t parent = getpid();
-    errand->pid = fork();
+    errand->pid = process_fork();
     if (errand->pid < 0)
         return FAIL(problem, VERDICT_ERROR, "cannot start a process: %s", strerror(errno));
     if (errand->pid > 0) return true;
-    child_tie_to_parent(parent);
     become_program(errand, def, agent);
 }
 

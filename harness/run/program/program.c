@@ -11,7 +11,8 @@
 #include "debuginfo/debuginfo.h"
 #include "debuginfo/elf_kind.h"
 #include "embed/driver.h"
-#include "run/process.h"
+#include "os/paths.h"
+#include "os/process.h"
 #include "run/sanitizer.h"
 
 static bool starts_as(const char *path, const char magic[2])
@@ -85,19 +86,17 @@ bool program_admits(const char *path, struct problem *problem)
 
 bool program_find_agent(char path[PATH_MAX], struct problem *problem)
 {
-    static const char *const places[] = {"/" AGENT_NAME, "/../lib/simctl/" AGENT_NAME};
-    char folder[PATH_MAX] = "";
-    char *slash = realpath("/proc/self/exe", folder) ? strrchr(folder, '/') : NULL;
-    if (slash) *slash = '\0';
+    static const char *const places[] = {AGENT_NAME, "../lib/simctl/" AGENT_NAME};
+    struct file_path folder = own_folder();
     for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
-        text_copy(path, PATH_MAX, folder);
+        text_copy(path, PATH_MAX, folder.text);
         text_append(path, PATH_MAX, "%s", places[i]);
         if (access(path, R_OK) == 0) return true;
     }
     return FAIL(problem, VERDICT_ERROR,
                 "a game with its own loop needs " AGENT_NAME
                 ", which is neither in %s nor in ../lib/simctl; install simctl again",
-                folder);
+                folder.text);
 }
 
 void program_set_environment(const char *agent)
