@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "run/lua_module.h"
 #include "run/tracker.h"
 #include "scenario/expect.h"
 #include "state/digest.h"
@@ -50,6 +51,9 @@ bool play_open_recorded(struct game *game, const struct header *recorded, const 
     problem_set(&problem, VERDICT_UNUSABLE,
                 "the recording's identity is \"%.300s\", and this build's is \"%.300s\"",
                 header_text(recorded, TEXT_IDENTITY), header_text(build, TEXT_IDENTITY));
+    if (game->module.lua)
+        lua_explain_identity(header_text(recorded, TEXT_IDENTITY),
+                             header_text(build, TEXT_IDENTITY), &problem);
     if (exact)
         result->problem = problem;
     else

@@ -82,7 +82,7 @@ Test(lua_commands, required_and_read_files_are_content)
         shell("rm -rf copy && cp -r moved copy && echo >>copy/%s", files[i]);
         struct outcome refused = simctl("replay a.simrec --sim copy/main.lua");
         assert_verdict(refused, "unusable");
-        assert_contains(member(refused, "message"), files[i]);
+        assert_contains(member(refused, "message"), format(": %s has changed;", files[i]));
     }
     assert_verdict(simctl("record --from a.simrec --sim copy/main.lua -o b.simrec"), "pass");
     assert_verdict(simctl("verify b.simrec --sim copy/main.lua"), "pass");
