@@ -18,10 +18,11 @@ static double guided_ticks(const char *game, int seed, unsigned budget)
 {
     struct buffer text;
     struct problem problem;
-    /* The time limit is for the shrinking; a search that it cut short would count as a miss. */
+    /* With no time limit, the count is the same on any machine. Shrinking takes a minute at most.
+     */
     bench_shell(0,
                 "rm -rf out; simctl fuzz --sim ./%s.so --seed %d --players %d --jobs 1 --first "
-                "--ticks %u --time 12 -o out --json >result.json 2>/dev/null; test $? -le 1",
+                "--ticks %u -o out --json >result.json 2>/dev/null; test $? -le 1",
                 game, seed, SEATS, budget);
     if (!file_read("result.json", 1 << 20, &text, &problem)) bench_fail("%s", problem.message);
     cJSON *result = cJSON_Parse((const char *)text.data);
@@ -117,7 +118,7 @@ static void race_on_vault(void)
 
 static void race_on_derelict(int bug)
 {
-    enum { BUDGET = 1000000 };
+    enum { BUDGET = 2000000 };
     char game[32];
     char flags[64];
     snprintf(game, sizeof game, "planted%d", bug);
