@@ -2,7 +2,7 @@
 
 # The zoo's faults are deliberate, and sim.h is kept exactly as published.
 LINTED := $(filter-out tests/zoo/% harness/include/simctl/sim.h,$(shell \
-	find $(wildcard harness sim cli replays runner tools fuzz ci tests examples templates) \
+	find $(wildcard harness agent sim cli replays runner tools fuzz ci tests examples templates) \
 	-name build -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print))
 TIDY_FLAGS = $(INCLUDES) $(DEFINES) -Itests -Itests/zoo $(LINT_INCLUDES)
 STRICT := $(filter-out tests/%,$(filter %.c,$(LINTED)))

@@ -16,6 +16,7 @@
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "debuginfo/covers.h"
 #include "debuginfo/debuginfo.h"
 #include "format/layout_codec.h"
 #include "libretro/adapter.h"
@@ -95,14 +96,25 @@ static bool adopt_def(simctl_sim_def *def, const simctl_sim_def *given, struct p
     return true;
 }
 
-/* Leaves the layout empty where a module has no debug info at all. */
+/* Leaves the layout empty where a game has no debug info at all. A program may then still have the
+ * recorder's. */
+static bool read_layout(struct debuginfo *info, const char *type_name, size_t size,
+                        struct layout *layout, struct problem *problem)
+{
+    struct problem reason;
+    if (!debuginfo_has_dwarf(info) || debuginfo_layout(info, type_name, size, layout, &reason))
+        return true;
+    layout_free(layout);
+    if (debuginfo_leaves_out(info, "main")) return true;
+    *problem = reason;
+    return false;
+}
+
 static bool find_layout(struct debuginfo *info, const char *type_name, size_t size,
                         struct layout *layout, struct problem *problem)
 {
     if (!type_name) return true;
-    if (info)
-        return !debuginfo_has_dwarf(info) ||
-               debuginfo_layout(info, type_name, size, layout, problem);
+    if (info) return read_layout(info, type_name, size, layout, problem);
     for (const struct builtin_layout *table = builtin_layouts; table->type_name; table++)
         if (strcmp(table->type_name, type_name) == 0)
             return layout_decode(&(struct cursor){table->bytes, table->size, false}, layout,

@@ -106,6 +106,7 @@ Test(program, a_game_with_no_table_records_bytes_that_a_replay_names)
     struct outcome same = simctl("replay m.simrec --sim %s", zoo_loop("blip", "-DFIXED"));
     assert_verdict(same, "pass");
     assert_contains(member(same, "notes"), "simctl layout");
+    assert_verdict(simctl("replay m.simrec --sim %s", zoo_loop("blip", "-DFIXED -g0")), "pass");
     struct outcome found = simctl("replay m.simrec --sim %s", zoo_loop("blip", "-DON_STACK"));
     assert_member(found, "fields.0.path", "bases[2].shown_stock");
 }
