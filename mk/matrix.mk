@@ -7,10 +7,12 @@ RUNNER_FORMAT := chunk columns entry foreign header header_codec journal layout_
 RUNNER_HARNESS := $(filter-out harness/base/file.%,$(wildcard harness/base/*.[ch])) \
 	$(wildcard harness/state/*.[ch] harness/recorder/*.[ch]) \
 	$(wildcard $(RUNNER_FORMAT:%=harness/format/%.[ch]))
+EMBED_FILES := $(wildcard harness/embed/*.[ch])
+CARRIED_HARNESS := $(RUNNER_HARNESS) $(EMBED_FILES)
 CARRIED_HEADERS := $(wildcard harness/include/simctl/*.h)
 RUNNER_FILES := $(wildcard runner/*.* runner/shims/*.*)
 GAME_FILES := $(wildcard $(GAMES:%=sim/%/*.[ch]) $(GAMES:%=sim/%/*/*.[ch]))
-CARRIED := $(RUNNER_HARNESS) $(CARRIED_HEADERS) $(RUNNER_FILES) $(GAME_FILES)
+CARRIED := $(CARRIED_HARNESS) $(CARRIED_HEADERS) $(RUNNER_FILES) $(GAME_FILES)
 $(eval $(call stamp,$(BUILD)/carried/list,CARRIED))
 
 # $(call prefix_symbols,PREFIX) writes a header that renames what a rule's objects define.
@@ -20,7 +22,7 @@ prefix_symbols = $(NM) -g --defined-only $(filter %.o,$^) >$@.symbols && \
 
 # A runner is linked with a game, which may well have a path_find of its own. So each of the
 # harness's symbols gets a prefix there.
-$(BUILD)/carried/names.h: $(call objects,$(filter %.c,$(RUNNER_HARNESS))) $(BUILD)/carried/list
+$(BUILD)/carried/names.h: $(call objects,$(filter %.c,$(CARRIED_HARNESS))) $(BUILD)/carried/list
 	@$(call prefix_symbols,simctl_private_)
 
 $(BUILD)/carried/xxhash.h: $(call objects,harness/base/hash.c)
@@ -33,7 +35,7 @@ $(BUILD)/tools/embed_files: $(call objects,tools/embed_files.c)
 	@$(LINK) $^ -o $@
 
 $(BUILD)/carried/files.c: $(BUILD)/tools/embed_files $(CARRIED) $(BUILD)/carried/names.h $(BUILD)/carried/xxhash.h
-	@$< $(foreach file,$(RUNNER_HARNESS),$(file:harness/%=%)=$(file)) \
+	@$< $(foreach file,$(CARRIED_HARNESS),$(file:harness/%=%)=$(file)) \
 		$(foreach file,$(CARRIED_HEADERS),$(file:harness/%=%)=$(file)) \
 		$(foreach file,$(RUNNER_FILES) $(GAME_FILES),$(file)=$(file)) \
 		names.h=$(BUILD)/carried/names.h xxhash.h=$(BUILD)/carried/xxhash.h >$@

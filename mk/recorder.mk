@@ -1,9 +1,8 @@
 # What a game with its own loop embeds: one generated C file, and the library made of it.
 # Since its sources become one file, no two of them may have a static of the same name.
 
-EMBED_FILES := $(wildcard harness/embed/*.[ch])
 # The platform comes last, so that the macros of windows.h reach nothing else.
-RECORDER_SOURCES := $(filter-out %/platform.c,$(filter %.c,$(RUNNER_HARNESS) $(EMBED_FILES))) \
+RECORDER_SOURCES := $(filter-out %/platform.c,$(filter %.c,$(CARRIED_HARNESS))) \
 	$(filter %/platform.c,$(EMBED_FILES))
 $(eval $(call stamp,$(BUILD)/recorder/list,RECORDER_SOURCES))
 
@@ -13,7 +12,7 @@ $(BUILD)/recorder/names.h: $(call objects,$(RECORDER_SOURCES)) $(BUILD)/recorder
 	@$(call prefix_symbols,simctl_embedded_)
 
 $(BUILD)/lib/simctl_recorder.c: tools/join_sources.awk harness/embed/preamble.h \
-		$(BUILD)/recorder/names.h $(BUILD)/carried/xxhash.h $(RUNNER_HARNESS) $(EMBED_FILES)
+		$(BUILD)/recorder/names.h $(BUILD)/carried/xxhash.h $(CARRIED_HARNESS)
 	@mkdir -p $(@D)
 	@{ cat harness/embed/preamble.h && echo '#ifndef SIMCTL_LINKED_DRIVER' && \
 		awk -v xxhash=$(BUILD)/carried/xxhash.h -f $< $(BUILD)/recorder/names.h $(RECORDER_SOURCES) && \

@@ -133,6 +133,7 @@ static bool read_layout(struct source in, struct layout *layout, struct problem 
 
 void simctl_piped_begin(void)
 {
+    fflush(stdout);
     setvbuf(stdout, NULL, _IOFBF, 4 * ANSWER_DATA_SIZE);
 #ifdef _WIN32
     _setmode(_fileno(stdin), _O_BINARY);

@@ -224,7 +224,7 @@ static bool play_plain(simctl_recorder *recorder, uint8_t *inputs)
     const simctl_input *seats = next_played(recorder);
     size_t size = recorder->game.input_size;
     for (uint32_t seat = 0; seats && seat < recorder->match.players; seat++) {
-        if (size > 0) memcpy(inputs + seat * size, seats[seat].data, size);
+        if (inputs) memcpy(inputs + seat * size, seats[seat].data, size);
         if (!seats[seat].absent || recorder->has_told_of_empty_seats) continue;
         recorder->has_told_of_empty_seats = true;
         recorder->driver->note(recorder->driver->context,
@@ -261,7 +261,8 @@ bool simctl_recorder_begin_tick(simctl_recorder *recorder, uint64_t tick, void *
 
 bool simctl_recorder_begin_tick_seats(simctl_recorder *recorder, uint64_t tick, simctl_input *seats)
 {
-    if (!may_begin(recorder, tick, seats != NULL)) return !simctl_recorder_is_playing(recorder);
+    if (!may_begin(recorder, tick, seats != NULL) || !seats)
+        return !simctl_recorder_is_playing(recorder);
     if (!recorder->is_playing) {
         record_inputs(recorder, seats);
         return true;

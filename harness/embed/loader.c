@@ -9,6 +9,22 @@
 #include <sys/auxv.h>
 #endif
 
+#ifdef SIMCTL_LINKED_DRIVER
+
+bool loader_has_driver(void)
+{
+    return true;
+}
+
+const struct driver *loader_load_driver(struct problem *problem)
+{
+    const struct driver *driver = simctl_linked_driver();
+    if (!driver) (void)FAIL_MEMORY(problem);
+    return driver;
+}
+
+#else
+
 static const char *driver_path(void)
 {
 #ifdef SIMCTL_NO_DRIVER
@@ -46,3 +62,5 @@ const struct driver *loader_load_driver(struct problem *problem)
                 reason);
     return NULL;
 }
+
+#endif

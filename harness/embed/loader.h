@@ -10,4 +10,7 @@ bool loader_has_driver(void);
 /* Returns NULL if it cannot be loaded. It is never unloaded. */
 const struct driver *loader_load_driver(struct problem *problem);
 
+/* With SIMCTL_LINKED_DRIVER it is always this one, which the runner has. */
+driver_entry simctl_linked_driver;
+
 #endif

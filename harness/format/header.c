@@ -21,6 +21,11 @@ bool header_set_text(struct header *header, enum header_text which, const char *
     return true;
 }
 
+bool header_is_from_own_loop(const struct header *header)
+{
+    return *header_text(header, TEXT_FACTS) != '\0';
+}
+
 const char *header_text_name(enum header_text which)
 {
     static const char *const names[TEXT_COUNT] = {

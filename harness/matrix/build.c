@@ -47,6 +47,7 @@ void build_compile_flags(const struct build_def *def, const char *kit, bool is_c
     /* With no flags in the debug info, one that changes nothing leaves the object as it was. */
     words_split(flags, "-g -fno-eliminate-unused-debug-types -gno-record-gcc-switches -w");
     words_add(flags, "-I%s/include", kit);
+    words_add(flags, "-DSIMCTL_LINKED_DRIVER"); /* empties a simctl_recorder.c among the sources */
     if (def->as_module) words_split(flags, "-fPIC -fvisibility=hidden");
     FOR_EACH_CHANGE(change, def->changes)
     {
@@ -64,7 +65,8 @@ void build_link_flags(const struct build_def *def, struct words *flags)
     FOR_EACH_CHANGE(change, def->changes)
     words_split(flags, change->link_flags);
     words_add_all(flags, &def->shop->recipe->cflags);
-    words_split(flags, def->as_module ? "-w -shared -lm" : "-w -lm");
+    if (def->as_module) words_split(flags, def->has_own_loop ? "-pthread -ldl" : "-shared");
+    words_split(flags, "-w -lm");
 }
 
 void build_shims(const struct build_def *def, const char *kit, struct words *sources)
@@ -75,12 +77,19 @@ void build_shims(const struct build_def *def, const char *kit, struct words *sou
     if (def->libm_table) words_add(sources, "%s", def->libm_table);
 }
 
+enum runner_kind build_runner_kind(const struct build_def *def)
+{
+    if (!def->has_own_loop) return RUNNER_WITH_MAIN;
+    return def->as_module ? RUNNER_RECORDER : RUNNER_FOR_LOOP;
+}
+
 bool build_support(const struct build_def *def, struct objects *objects, struct problem *problem)
 {
+    if (def->as_module && !def->has_own_loop) return true;
     const char *kit = def->shop->kit.text;
     struct words compiler = {0};
     struct words shims = {0};
-    runner_compiler(def->shop, def->target, &compiler);
+    runner_compiler(def->shop, def->target, build_runner_kind(def), &compiler);
     build_shims(def, kit, &shims);
     bool built = true;
     for (size_t i = 0; built && i < words_count(&shims); i++)
@@ -88,7 +97,7 @@ bool build_support(const struct build_def *def, struct objects *objects, struct 
                             starts_with(words_at(&shims, i), kit), problem);
     words_free(&shims);
     words_free(&compiler);
-    return built && objects_add_runner(objects, def->target, problem);
+    return built && objects_add_runner(objects, def->target, build_runner_kind(def), problem);
 }
 
 static void add_compiler(const struct target *target, bool is_cxx, struct words *words)
@@ -146,16 +155,21 @@ bool build_program(const struct build_def *def, struct build *build, struct prob
     /* MinGW would add the ending, and elsewhere it does no harm. */
     *build = (struct build){
         .program = path_format("%s/%s", def->folder, def->as_module ? "game.so" : "runner.exe")};
-    if (def->shop->recipe->command || def->target->command)
-        return build_by_command(def, build, problem);
+    struct build_def found = *def;
+    if (def->shop->recipe->command || def->target->command) {
+        build->has_own_loop = found.has_own_loop =
+            recipe_has_own_loop(def->shop->recipe, header_is_from_own_loop(def->shop->header));
+        return build_by_command(&found, build, problem);
+    }
     struct objects objects = {.shop = def->shop, .folder = def->folder};
     bool built = compile_game(def, &objects, problem);
+    build->has_own_loop = found.has_own_loop = objects_have_own_loop(&objects);
     build->code_hash = objects.hash;
     build->is_cached = !objects.has_compiled;
     build->is_known = objects.hash == def->known_hash && !links_shims(def);
     if (built && !build->is_known)
-        built = (def->as_module || build_support(def, &objects, problem)) &&
-                link_program(def, &objects, build->program.text, problem);
+        built = build_support(&found, &objects, problem) &&
+                link_program(&found, &objects, build->program.text, problem);
     words_free(&objects.paths);
     return built;
 }

@@ -43,7 +43,7 @@ static bool prepare_game_command(const struct build_def *def, const char *kit,
         set_variable(environment, is_cxx ? "CXXFLAGS" : "CFLAGS", &values);
     }
     struct objects objects = {.shop = def->shop, .folder = def->folder};
-    bool built = def->as_module || build_support(def, &objects, problem);
+    bool built = build_support(def, &objects, problem);
     add_links(def->folder, &objects.paths, &values);
     words_free(&objects.paths);
     build_link_flags(def, &values);
@@ -67,12 +67,14 @@ static void prepare_target_command(const struct build_def *def, const char *kit,
     }
     set_variable(environment, "SOURCES", &values);
     for (const struct embedded_file *file = embedded_files; file->name; file++)
-        if (embedded_is_runner_source(file)) words_add(&values, "%s/%s", kit, file->name);
+        if (embedded_is_runner_source(file, build_runner_kind(def)))
+            words_add(&values, "%s/%s", kit, file->name);
     build_shims(def, kit, &values);
     set_variable(environment, "RUNNER_SOURCES", &values);
     build_compile_flags(def, kit, recipe->has_cxx, &values);
     set_variable(environment, "CFLAGS", &values);
-    words_add(environment, "RUNNER_CFLAGS=-I%s -I%s/include -DSIMCTL_NO_TABLE", kit, kit);
+    words_add(environment, "RUNNER_CFLAGS=-I%s -I%s/include %s", kit, kit,
+              embedded_runner_flags(build_runner_kind(def)));
     build_link_flags(def, &values);
     set_variable(environment, "LDFLAGS", &values);
 }

@@ -14,7 +14,9 @@ void build_link_flags(const struct build_def *def, struct words *flags);
 /* The C files that the changes link in. */
 void build_shims(const struct build_def *def, const char *kit, struct words *sources);
 
-/* Compiles those, and adds the runner. */
+enum runner_kind build_runner_kind(const struct build_def *def);
+
+/* Compiles those, and adds the runner; a module gets neither. */
 bool build_support(const struct build_def *def, struct objects *objects, struct problem *problem);
 
 bool build_by_command(const struct build_def *def, struct build *build, struct problem *problem);

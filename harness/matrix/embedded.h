@@ -13,8 +13,18 @@ struct embedded_file {
 
 extern const struct embedded_file embedded_files[];
 
-/* Is it a C file that every runner is built from? */
-bool embedded_is_runner_source(const struct embedded_file *file);
+/* What a game is linked with. */
+enum runner_kind {
+    RUNNER_WITH_MAIN,
+    RUNNER_FOR_LOOP, /* the game has the main, and its recorder has the runner for a driver */
+    RUNNER_RECORDER  /* the recorder as a game ships it, for simctl to start on this machine */
+};
+
+/* Is it a C file that such a runner is built from? */
+bool embedded_is_runner_source(const struct embedded_file *file, enum runner_kind kind);
+
+/* What those files are compiled with, beyond the usual. Each kind has its own. */
+const char *embedded_runner_flags(enum runner_kind kind);
 
 /* Is it a C file of this built-in game? */
 bool embedded_is_game_source(const struct embedded_file *file, const char *game);

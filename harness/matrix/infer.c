@@ -82,9 +82,9 @@ static bool find_module(const struct workshop *shop, const struct row *row, stru
         .shop = shop, .target = target_builtin(0), .folder = folder.text, .as_module = true};
     struct build build;
     struct problem ignored;
-    sim->kind = SIM_MODULE;
     if (mkdir(folder.text, 0777) != 0 || !build_program(&def, &build, &ignored))
         return shop->recipe->module && sim_ref_parse(sim, shop->recipe->module, &ignored);
+    sim->kind = build.has_own_loop ? SIM_PROGRAM : SIM_MODULE;
     text_copy(sim->name, sizeof sim->name, build.program.text);
     return true;
 }

@@ -88,8 +88,8 @@ bool launch_open(struct launch *launch, const struct workshop *shop, const struc
         bool copied = copy_over(launch, program, problem);
         /* Ending ssh does not end what it started, so there the runner ends itself. */
         double watchdog_s = shop->timeout_s + TIDY_PATIENCE_S;
-        words_add(&launch->command, "--watchdog");
-        words_add(&launch->command, "%.0f", watchdog_s < 1e6 ? watchdog_s : 1e6);
+        words_add(&launch->flags, "--watchdog");
+        words_add(&launch->flags, "%.0f", watchdog_s < 1e6 ? watchdog_s : 1e6);
         return copied;
     }
     if (target->launcher == LAUNCH_NODE)
@@ -122,5 +122,6 @@ void launch_close(struct launch *launch)
         run_remotely(launch, path_format("rm -rf %s", launch->remote_folder.text).text,
                      (struct mapping){0}, true, &ignored);
     words_free(&launch->command);
+    words_free(&launch->flags);
     words_free(&launch->environment);
 }

@@ -6,8 +6,9 @@
 
 struct launch {
     const struct target *target;
-    struct words command, environment; /* the runner's own arguments follow the command */
-    struct file_path remote_folder;    /* "" unless one was made */
+    struct words command, environment;
+    struct words flags;             /* for the runner itself */
+    struct file_path remote_folder; /* "" unless one was made */
 };
 
 /* `folder` is the build's own. The launch needs closing on failure too. */

@@ -155,30 +155,47 @@ bool objects_add(struct objects *objects, const struct words *compiler, const ch
     return add_path(objects, loose.text, problem);
 }
 
-void runner_compiler(const struct workshop *shop, const struct target *target, struct words *words)
+bool objects_have_own_loop(const struct objects *objects)
+{
+    return files_hold(&objects->paths, RECORDER_CALL, sizeof RECORDER_CALL);
+}
+
+void runner_compiler(const struct workshop *shop, const struct target *target,
+                     enum runner_kind kind, struct words *words)
 {
     target_words(target, target->cc, words);
-    words_split(words, "-std=c99 -O1 -g0 -w -DSIMCTL_NO_TABLE");
+    words_split(words, "-std=c99 -O1 -g0 -w");
+    words_split(words, embedded_runner_flags(kind));
     words_add(words, "-I%s", shop->kit.text);
     words_add(words, "-I%s/include", shop->kit.text);
 }
 
-static bool is_part_of_runner(const struct embedded_file *file, const struct target *target)
+static bool is_part_of_runner(const struct embedded_file *file, const struct target *target,
+                              enum runner_kind kind)
 {
-    return embedded_is_runner_source(file) ||
+    return embedded_is_runner_source(file, kind) ||
            (target->shim &&
             strcmp(file->name, path_format("runner/shims/%s", target->shim).text) == 0);
 }
 
+/* What a kind shares with the runner that has a main is built only for that one. */
+static bool is_built_for(const struct embedded_file *file, const struct target *target,
+                         enum runner_kind kind)
+{
+    return is_part_of_runner(file, target, kind) &&
+           (kind == RUNNER_WITH_MAIN || !is_part_of_runner(file, target, RUNNER_WITH_MAIN));
+}
+
 static bool build_runner(const struct workshop *shop, const struct target *target,
-                         const struct words *compiler, const char *folder, struct problem *problem)
+                         enum runner_kind kind, const struct words *compiler, const char *folder,
+                         struct problem *problem)
 {
     struct file_path draft = path_format("%s.draft", folder);
     cache_remove(draft.text);
     bool built = mkdir(draft.text, 0777) == 0 ||
                  FAIL(problem, VERDICT_ERROR, "cannot make %s: %s", draft.text, strerror(errno));
     for (size_t i = 0; built && embedded_files[i].name; i++)
-        if (is_part_of_runner(&embedded_files[i], target))
+        if (is_built_for(&embedded_files[i], target, kind))
             built = compile(shop, compiler,
                             path_format("%s/%s", shop->kit.text, embedded_files[i].name).text,
                             path_format("%s/%zu.o", draft.text, i).text, problem);
@@ -187,13 +204,14 @@ static bool build_runner(const struct workshop *shop, const struct target *targe
     return FAIL(problem, VERDICT_ERROR, "the runner does not build: %s", problem->message);
 }
 
-bool objects_add_runner(struct objects *objects, const struct target *target,
-                        struct problem *problem)
+/* Adds those objects built for `kind` that `wanted` needs. */
+static bool add_runner_part(struct objects *objects, const struct target *target,
+                            enum runner_kind kind, enum runner_kind wanted, struct problem *problem)
 {
     const struct workshop *shop = objects->shop;
     struct words compiler = {0};
     struct key key;
-    runner_compiler(shop, target, &compiler);
+    runner_compiler(shop, target, kind, &compiler);
     /* The kit's path, which is among the flags, stands for all of its files. It is the folder too,
      * since clang tells of its working folder. */
     bool has_key = make_key(shop, shop->kit.text, &compiler,
@@ -204,12 +222,20 @@ bool objects_add_runner(struct objects *objects, const struct target *target,
     if (!is_there) {
         int lock = file_lock(path_format("%s.lock", folder.text).text, problem);
         is_there = lock >= 0 && (workshop_touch(folder.text) ||
-                                 build_runner(shop, target, &compiler, folder.text, problem));
+                                 build_runner(shop, target, kind, &compiler, folder.text, problem));
         if (lock >= 0) close(lock);
     }
     for (size_t i = 0; embedded_files[i].name; i++)
-        if (is_part_of_runner(&embedded_files[i], target))
+        if (is_built_for(&embedded_files[i], target, kind) &&
+            is_part_of_runner(&embedded_files[i], target, wanted))
             words_add(&objects->paths, "%s/%zu.o", folder.text, i);
     words_free(&compiler);
     return is_there;
+}
+
+bool objects_add_runner(struct objects *objects, const struct target *target, enum runner_kind kind,
+                        struct problem *problem)
+{
+    return add_runner_part(objects, target, RUNNER_WITH_MAIN, kind, problem) &&
+           (kind == RUNNER_WITH_MAIN || add_runner_part(objects, target, kind, kind, problem));
 }

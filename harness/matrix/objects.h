@@ -6,6 +6,7 @@
 #ifndef MATRIX_OBJECTS_H
 #define MATRIX_OBJECTS_H
 
+#include "matrix/embedded.h"
 #include "matrix/workshop.h"
 
 /* One program's objects. Set the first two members, and zero the rest. */
@@ -21,11 +22,15 @@ struct objects {
 bool objects_add(struct objects *objects, const struct words *compiler, const char *source,
                  bool is_worth_keeping, struct problem *problem);
 
+/* Does one of them call the recorder? */
+bool objects_have_own_loop(const struct objects *objects);
+
 /* The target's compiler, with the flags for the runner and its shims. */
-void runner_compiler(const struct workshop *shop, const struct target *target, struct words *words);
+void runner_compiler(const struct workshop *shop, const struct target *target,
+                     enum runner_kind kind, struct words *words);
 
 /* Adds the runner's objects, which are built once for each compiler. */
-bool objects_add_runner(struct objects *objects, const struct target *target,
+bool objects_add_runner(struct objects *objects, const struct target *target, enum runner_kind kind,
                         struct problem *problem);
 
 /* Runs a compiler, linker or build command. If it fails, that is VERDICT_UNUSABLE. */

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "matrix/embedded.h"
 #include "matrix/files.h"
+#include "run/program/program.h"
 #include "run/project.h"
 
 static bool has_ending(const char *path, const char *const *endings)
@@ -110,6 +111,28 @@ bool recipe_complete(struct recipe *recipe, const char *game, const char *sim,
                     game);
     project_free(&project);
     return found;
+}
+
+bool files_hold(const struct words *paths, const char *bytes, size_t size)
+{
+    bool found = false;
+    for (size_t i = 0; !found && i < words_count(paths); i++) {
+        struct mapping file;
+        struct problem ignored;
+        if (!mapping_open(&file, words_at(paths, i), &ignored)) continue;
+        found = file.size > 0 && memmem(file.data, file.size, bytes, size);
+        mapping_close(&file);
+    }
+    return found;
+}
+
+bool recipe_has_own_loop(const struct recipe *recipe, bool otherwise)
+{
+    const char *sim = recipe->module;
+    if (words_count(&recipe->sources) > 0)
+        return files_hold(&recipe->sources, RECORDER_CALL "(", strlen(RECORDER_CALL "("));
+    if (!sim) return otherwise;
+    return access(sim, F_OK) == 0 ? program_is(sim) : otherwise && !ends_with(sim, ".so");
 }
 
 void recipe_free(struct recipe *recipe)

@@ -14,6 +14,9 @@ struct recipe {
     bool has_cxx;
 };
 
+/* What a game with its own loop calls, and no other. */
+#define RECORDER_CALL "simctl_recorder_open"
+
 /* Fails for what is not a C or C++ file. A header, as a wildcard may bring, is passed over. */
 bool recipe_add_source(struct recipe *recipe, const char *path, enum verdict verdict,
                        struct problem *problem);
@@ -22,6 +25,13 @@ bool recipe_add_source(struct recipe *recipe, const char *path, enum verdict ver
  * may come from a recording: it is only compared. `sim` is the user's --sim, or NULL. */
 bool recipe_complete(struct recipe *recipe, const char *game, const char *sim,
                      struct problem *problem);
+
+/* For a game that a command builds, whose objects cannot be asked. Its sources tell, or else what
+ * its `sim` is; and if it has neither, `otherwise` holds. */
+bool recipe_has_own_loop(const struct recipe *recipe, bool otherwise);
+
+/* Does one of these files hold these bytes? */
+bool files_hold(const struct words *paths, const char *bytes, size_t size);
 
 bool is_cxx_source(const char *path);
 void recipe_free(struct recipe *recipe);

@@ -29,6 +29,7 @@ struct trial {
     struct launch launch;
     struct answer answer;
     struct buffer layouts;
+    bool has_own_loop;
 };
 
 static struct file_path file_of(const struct outcome *outcome, const char *name)
@@ -89,6 +90,10 @@ static void blame_death(struct trial *trial, const struct job *job)
     } else if (trial->answer.has_game || (job->signal && !job->timed_out)) {
         result_fail_at(result, verdict, tick, "the game %s at tick %" PRIu64 ": %s",
                        verdict_name(verdict), tick, how);
+    } else if (trial->has_own_loop && !job->timed_out && job->status == 0) {
+        problem_set(trial->problem, VERDICT_UNUSABLE,
+                    "the game ended without opening the recorder; when simctl_wants_playback() is "
+                    "true, go straight to a match");
     } else {
         job_explain(job, how, sizeof how);
         problem_set(trial->problem, VERDICT_ERROR, "the runner did not start: %s", how);
@@ -96,25 +101,43 @@ static void blame_death(struct trial *trial, const struct job *job)
     result->ticks = outcome->states ? outcome->states - 1 : 0;
 }
 
+/* A game with its own main keeps its arguments to itself, so the runner's are a line of input. */
+static void pass_flags(const struct trial *trial, const char *flags, struct words *arguments,
+                       struct buffer *input)
+{
+    struct words all = {0};
+    words_add_all(&all, &trial->launch.flags);
+    words_split(&all, flags);
+    if (!trial->has_own_loop) words_add_all(arguments, &all);
+    for (size_t i = 0; trial->has_own_loop && i < words_count(&all); i++) {
+        buffer_append(input, words_at(&all, i), strlen(words_at(&all, i)));
+        buffer_put_u8(input, i + 1 < words_count(&all) ? ' ' : '\n');
+    }
+    words_free(&all);
+}
+
 static bool start_runner(struct trial *trial, const char *flags, bool with_input)
 {
     struct words arguments = {0};
+    struct buffer input = {0};
     struct job job;
     words_add_all(&arguments, &trial->launch.command);
-    words_split(&arguments, flags);
+    pass_flags(trial, flags, &arguments, &input);
     struct job_def def = {.arguments = &arguments,
                           .environment = &trial->launch.environment,
                           .patience_s = STARTING_PATIENCE_S + trial->shop->timeout_s,
                           .context = &trial->answer,
                           .take = answer_take};
     if (with_input) {
-        def.input[0] = (struct mapping){trial->layouts.data, trial->layouts.size};
+        buffer_append(&input, trial->layouts.data, trial->layouts.size);
         def.input[1] = trial->shop->recording;
     }
+    def.input[0] = (struct mapping){input.data, input.size};
     trial->answer.has_game = trial->answer.is_done = false;
     job_run(&def, &job);
     if (!trial->answer.is_done) blame_death(trial, &job);
     job_free(&job);
+    buffer_free(&input);
     words_free(&arguments);
     return trial->answer.is_done;
 }
@@ -188,6 +211,7 @@ static void build_and_run(struct trial *trial)
         *outcome = *def->unchanged;
         return;
     }
+    trial->has_own_loop = build.has_own_loop;
     outcome->is_built = true;
     outcome->is_cached = build.is_cached;
     outcome->code_hash = build.code_hash;

@@ -30,11 +30,6 @@ void clues_take(struct clues *clues, const struct entry *entry)
     buffer_append(&clues->items, &clue, sizeof clue);
 }
 
-bool clues_may_follow(const struct header *header)
-{
-    return *header_text(header, TEXT_FACTS) != '\0';
-}
-
 bool clues_take_later(struct clues *clues, const struct entry *entry, uint64_t tick)
 {
     clues_take(clues, entry);

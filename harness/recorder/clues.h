@@ -3,7 +3,6 @@
 #define RECORDER_CLUES_H
 
 #include "format/entry.h"
-#include "format/header.h"
 #include "recorder/result.h"
 
 /* How those notes begin. Recordings store these. */
@@ -18,11 +17,8 @@ struct clues {
 /* For every entry that is read, since a note may come long before its tick. */
 void clues_take(struct clues *clues, const struct entry *entry);
 
-/* Did a game's own recorder write this file? Then it is worth reading on after a divergence, since
- * peers find a desync only later. */
-bool clues_may_follow(const struct header *header);
-
-/* Takes an entry that follows a divergence at `tick`. Returns whether to read on. */
+/* Takes an entry that follows a divergence at `tick`, since peers find a desync only later. Returns
+ * whether to read on. */
 bool clues_take_later(struct clues *clues, const struct entry *entry, uint64_t tick);
 
 /* Notes those that bear on the result's tick. `name` is the recording's. */

@@ -309,7 +309,7 @@ static void tell_clues(struct recorder *recorder)
     const struct playback *in = &recorder->def.in;
     uint64_t tick = recorder->result->tick;
     struct problem unheard;
-    bool wants_more = !recorder->read_to_end && clues_may_follow(in->header);
+    bool wants_more = !recorder->read_to_end && header_is_from_own_loop(in->header);
     while (wants_more) {
         const struct entry *entry = in->next(in->context, &unheard);
         wants_more = entry && clues_take_later(&recorder->clues, entry, tick);

@@ -250,6 +250,7 @@ static void after_tick(uint64_t tick)
     if (is_at("idle", tick))
         for (;; usleep(10000))
             if (number("polls")) simctl_recorder_get_status(recorder, NULL, 0);
+    if (is_at("nap", tick)) usleep(750000);
     if (is_at("tell", tick)) puts("ticked"), fflush(stdout);
 }
 
@@ -335,6 +336,7 @@ int main(int count, char **words)
                                .checksum = is_form("checksum") ? checksum : NULL,
                                .keep_seconds = number("keep"),
                                .states_held = number("held")};
+    if (text("accented")) def.path = "caf\xc3\xa9.simrec";
     if (text("seed")) match.seed = number("seed");
     match.params = text("params");
     match.content = text("content");

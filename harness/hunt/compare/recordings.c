@@ -339,7 +339,7 @@ static void tell_clues(struct reading *reading, uint32_t index)
 {
     struct reel *reel = &reading->reels[index];
     struct problem unheard;
-    for (bool wants_more = reel->entry && clues_may_follow(&reel->header); wants_more;) {
+    for (bool wants_more = reel->entry && header_is_from_own_loop(&reel->header); wants_more;) {
         const struct entry *entry = recording_next(&reel->recording, &unheard);
         wants_more = entry && clues_take_later(&reel->clues, entry, reading->result->tick);
     }

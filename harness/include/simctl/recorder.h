@@ -22,12 +22,13 @@
  *
  * Link libsimctl-recorder.a (`pkg-config simctl-recorder`), or compile simctl_recorder.c with the
  * game. That file takes two switches: SIMCTL_NO_PLATFORM uses only standard C, so that writes are
- * synchronous; SIMCTL_NO_DRIVER makes a game that simctl cannot start.
+ * synchronous, seconds are counted in ticks, and a crash can be reported only from the game's own
+ * thread, through stdio; SIMCTL_NO_DRIVER makes a game that simctl cannot start.
  *
  * Nothing here can stop the game. After any error the recording ends, the status says why, and the
- * calls do nothing; they take a NULL recorder too. Files are written on another thread, and a game
- * that is killed loses at most its last second. There are no globals: use each recorder from one
- * thread at a time.
+ * calls do nothing, except that a failed disk still leaves the hashes; they take a NULL recorder
+ * too. Files are written on another thread, and a game that is killed loses at most its last
+ * second. There are no globals: use each recorder from one thread at a time.
  *
  * The def grows only at its end, with a new SIMCTL_RECORDER_ABI. Zero always means the default.
  * C99 and C++.
@@ -98,8 +99,9 @@ typedef struct simctl_recorder_def {
     uint32_t keep_seconds;
 
     /* How many of the last states are held in full, for simctl_recorder_desync and _crash. 0 means
-     * half a second's worth, within 64 MiB. Their ticks wait with them, so a game that holds more
-     * also loses more when it is killed. */
+     * half a second's worth, within 64 MiB; in a game that ticks seldom, that is the last alone.
+     * Any other number is held however long that takes, and its ticks wait with it, so they are
+     * lost when the game is killed. */
     uint32_t states_held;
 
     /* Plays this file, where simctl cannot start the game, as on a console. It must be stored
@@ -128,7 +130,8 @@ bool simctl_wants_playback(void);
 /* Call it before setting up a match. Fill in the match's seed and players, and whichever of seat,
  * params, content, content_path, world, tick_rate and identity the game has. A playback replaces
  * seed, players, seat, params and content with those to play, which last until close: so set the
- * match up from these, afterwards. Returns NULL only when out of memory. */
+ * match up from these, afterwards. Hooks get a copy of the match, so what it points to must last
+ * until close too. Returns NULL only when out of memory. */
 simctl_recorder *simctl_recorder_open(const simctl_recorder_def *def, simctl_match *match);
 
 /* While this is true, inputs come from a recording: do not wait, draw or use the network. */
@@ -154,7 +157,7 @@ bool simctl_recorder_begin_tick_seats(simctl_recorder *recorder, uint64_t tick,
                                       simctl_input *seats);
 
 /* Call it right after the tick. Returns the state's hash, for peers to exchange; or 0 in a
- * playback, and once the recording has ended. */
+ * playback, and after any error but SIMCTL_RECORDER_CANNOT_WRITE. */
 uint64_t simctl_recorder_end_tick(simctl_recorder *recorder);
 
 /* Ticks up to this one have run with their final inputs. Those after it are held in memory, a state
@@ -169,7 +172,8 @@ void simctl_recorder_note(simctl_recorder *recorder, const char *text);
 void simctl_recorder_fact(simctl_recorder *recorder, const char *key, const char *value);
 
 /* The game has found that its peers disagree. The states that are held are written in full, so that
- * `simctl compare` can name the fields from two players' files. The recording goes on. */
+ * `simctl compare` can name the fields from two players' files. The recording goes on; further
+ * reports within ten seconds are passed over. */
 void simctl_recorder_desync(simctl_recorder *recorder, const char *text);
 
 /* Ends the recording as a crash, with the inputs of the tick that was running and the states that
@@ -183,7 +187,7 @@ simctl_recorder_status simctl_recorder_get_status(simctl_recorder *recorder, cha
                                                   size_t capacity);
 
 /* Ends the recording, waits until it is written, and frees the recorder. Returns the last status.
- */
+ * A disk that does nothing for five seconds is given up on. */
 simctl_recorder_status simctl_recorder_close(simctl_recorder *recorder, char *message,
                                              size_t capacity);
 
