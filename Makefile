@@ -13,7 +13,7 @@ endif
 include mk/flags.mk mk/program.mk
 include $(filter-out mk/flags.mk mk/program.mk,$(sort $(wildcard mk/*.mk)))
 
-.PHONY: help demo test test-all test-platforms soak bench lint clean
+.PHONY: help demo test test-all test-platforms soak coverage bench lint clean
 
 help:
 	@echo 'make           build $(BUILD)/simctl; installs nothing'
@@ -23,6 +23,7 @@ help:
 	@echo "make test      install what is missing, build and run the tests; FILTER='suite/*' picks some"
 	@echo 'make test-all  the same, and then the tests that need cross compilers and emulators'
 	@echo 'make soak      the tests, with their full counts of seeds and ticks'
+	@echo 'make coverage  the tests, and which lines they ran, by folder'
 	@echo 'make bench     measure speed, as ratios to baselines; BENCH=replay picks one'
 	@echo 'make fuzz      libFuzzer on our own parsers; fuzz-brief is the short, seeded run'
 	@echo 'make lint      formatting, clang-tidy, shellcheck and strict warnings'
@@ -49,6 +50,10 @@ test-platforms:
 
 soak:
 	@SIMCTL_SOAK=1 $(MAKE) --no-print-directory test
+
+coverage:
+	@ci/setup.sh build test coverage
+	@$(MAKE) $(SUBMAKE) run-coverage
 
 bench:
 	@ci/setup.sh build test bench
