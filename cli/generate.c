@@ -56,8 +56,8 @@ const struct command generate_command = {
     .details =
         "An installed simctl has these in place already. They are made from the same tables\n"
         "as --help, so they match this very program.",
-    .examples = "source <(simctl generate bash)\n"
-                "simctl generate man | man -l -",
+    .examples = "simctl generate man | man -l -\n"
+                "source <(simctl generate bash)",
     .operand = "bash, zsh, fish or man",
     .least_operands = 1,
     .most_operands = 1,

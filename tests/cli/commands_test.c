@@ -214,7 +214,9 @@ Test(commands, the_page_on_bringing_a_game_works_as_written)
     const char *page = in_repo("docs/your-game.md");
     shell("sed -n '/^```c$/,/^```$/{/^```/!p}' '%s' >walk.c", page);
     shell("sed -n '/^```sh$/,/^```$/{/^```/!p}' '%s' >steps.sh", page);
-    struct outcome outcome = shell("SIMCTL='%s' sh -e steps.sh", in_repo(""));
+    shell("sed 's|@INCLUDEDIR@|%s|' '%s' >simctl.pc", in_repo("harness/include"),
+          in_repo("packaging/simctl.pc.in"));
+    struct outcome outcome = shell("PKG_CONFIG_PATH=. sh -e steps.sh");
     cr_assert_eq(outcome.status, 0, "%s", outcome.err);
     assert_contains(outcome.out, "tick: 60\nx[0]: ");
 }

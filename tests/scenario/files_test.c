@@ -27,7 +27,13 @@ Test(scenario, the_examples_record_and_replay)
     cr_assert_eq(glob(in_repo("scenarios/*.json"), 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         assert_passes(simctl("record '%s' -o example.simrec", found.gl_pathv[i]));
-        assert_passes(simctl("replay example.simrec"));
+        const char *content =
+            shell("sed -n 's/.*\"content\": \"\\(.*\\)\".*/\\1/p' '%s' | tr -d '\\n'",
+                  found.gl_pathv[i])
+                .out;
+        assert_passes(
+            simctl("replay example.simrec %s",
+                   *content ? format("--content '%s/%s'", in_repo("scenarios"), content) : ""));
     }
     globfree(&found);
 }
