@@ -1,0 +1,52 @@
+/* What simctl writes appears whole or not at all, on any file system. */
+#include "support/support.h"
+
+SUITE(output);
+
+static struct outcome record_on_plain_disk(const char *failing, int ticks)
+{
+    return shell("ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD=%s FAILING=%s "
+                 "simctl record --sim derelict --ticks %d -o out/a.simrec",
+                 build_game("tests/games/plain_disk.c", "-fvisibility=default"), failing, ticks);
+}
+
+Test(output, a_disk_without_nameless_files_gets_the_same_bytes)
+{
+    shell("mkdir out");
+    for (int ticks = 10; ticks <= 20; ticks += 10) {
+        assert_verdict(simctl("record --sim derelict --ticks %d -o usual.simrec", ticks), "pass");
+        cr_assert_eq(record_on_plain_disk("nothing", ticks).status, 0);
+        cr_assert(same_files("usual.simrec", "out/a.simrec"));
+        cr_assert_str_eq(shell("ls -A out").out, "a.simrec\n");
+    }
+}
+
+Test(output, a_failure_at_the_last_step_keeps_the_old_file)
+{
+    static const char *const calls[] = {"sendfile", "rename"};
+    shell("mkdir out");
+    write_text("out/a.simrec", "precious");
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        struct outcome outcome = record_on_plain_disk(calls[i], 10);
+        cr_assert_eq(outcome.status, 6, "%s%s", outcome.out, outcome.err);
+        assert_contains(format("%s%s", outcome.out, outcome.err), "cannot write out/a.simrec");
+        cr_assert_str_eq(shell("ls -A out; cat out/a.simrec").out, "a.simrec\nprecious");
+    }
+}
+
+Test(output, a_link_stays_and_its_file_is_replaced)
+{
+    shell(
+        "mkdir out && echo old >out/a.simrec && chmod 600 out/a.simrec && ln -s out/a.simrec link");
+    assert_verdict(simctl("record --sim derelict --ticks 10 -o link"), "pass");
+    assert_member(simctl("replay out/a.simrec"), "ticks", "10");
+    cr_assert_str_eq(shell("readlink link; stat -c %%a out/a.simrec").out, "out/a.simrec\n600\n");
+}
+
+Test(output, a_missing_temporary_folder_is_an_error)
+{
+    assert_verdict(simctl("record --sim derelict --ticks 10 -o a.simrec"), "pass");
+    struct outcome outcome = shell("gzip a.simrec && TMPDIR=gone simctl replay a.simrec.gz");
+    cr_assert_eq(outcome.status, 6, "%s%s", outcome.out, outcome.err);
+    assert_contains(format("%s%s", outcome.out, outcome.err), "cannot write in gone");
+}
