@@ -19,7 +19,7 @@ harness/state: harness/base
 harness/format: harness/base harness/state
 harness/recorder: harness/base harness/state harness/format
 harness/embed: harness/base harness/state harness/format harness/recorder
-runner: harness/base harness/state harness/format harness/recorder
+runner: harness/base harness/state harness/format harness/recorder harness/embed
 runner/shims: harness/base runner
 harness/os: harness/base harness/format
 harness/debuginfo: harness/base harness/state harness/os
