@@ -67,6 +67,7 @@ static bool is_interrupted(struct watcher *watcher)
     if (number > 0 && watcher->interrupted_s == 0) watcher->interrupted_s = clock_seconds();
     if (number > 0 && clock_seconds() - watcher->interrupted_s > 1) {
         progress_line_clear(&watcher->report->progress);
+        signal(number, SIG_DFL);
         sigprocmask(SIG_UNBLOCK, &watcher->interrupts, NULL);
         raise(number);
     }
@@ -250,6 +251,9 @@ static void fuzz(const struct arguments *arguments, struct report *report)
         sigaddset(&watcher.interrupts, SIGINT);
         sigaddset(&watcher.interrupts, SIGTERM);
         sigprocmask(SIG_BLOCK, &watcher.interrupts, NULL);
+        /* An executable game starts with none blocked, but inherits this. Here they still queue. */
+        signal(SIGINT, SIG_IGN);
+        signal(SIGTERM, SIG_IGN);
         progress_line_start(&report->progress);
         explore(&def, &exploration);
         conclude(&watcher, &def, &exploration);
@@ -260,9 +264,10 @@ static void fuzz(const struct arguments *arguments, struct report *report)
 
 static const struct flag flags[] = {
     {"--output", "DIR", "the folder for findings, and for the state to resume from", false},
-    {"--sim", "S", "the game; with two, builds that differ are a finding too", true},
+    {"--sim", "S", "the game: " GAME_KINDS "; with two, builds that differ are a finding too",
+     true},
     {"--ticks", "N", "stop after exploring this many ticks in all", false},
-    {"--time", "T", "stop after this long: 90, 10m, 2h (default 1m, without --ticks)", false},
+    {"--time", "SECONDS", "stop after this long: 90, 10m, 2h (default 1m, without --ticks)", false},
     {"--first", NULL, "stop at the first finding", false},
     {"--corpus", "PATH", "a recording to start from, or a folder of them; may be repeated", true},
     {"--seed", "N", "for the search, and for a new match (default 1)", false},

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 
+enum { HELP_COLUMN = 25, WIDTH = 100 };
+
 static void print_lines(FILE *out, const char *prefix, const char *lines)
 {
     while (*lines) {
@@ -12,13 +14,26 @@ static void print_lines(FILE *out, const char *prefix, const char *lines)
     }
 }
 
+/* Goes on from HELP_COLUMN, and returns there wherever a word would not fit. */
+static void print_wrapped(FILE *out, const char *text)
+{
+    while (strlen(text) > WIDTH - HELP_COLUMN) {
+        const char *space = memrchr(text, ' ', WIDTH - HELP_COLUMN + 1);
+        if (!space) break;
+        fprintf(out, "%.*s\n%*s", (int)(space - text), text, HELP_COLUMN, "");
+        text = space + 1;
+    }
+    fprintf(out, "%s\n", text);
+}
+
 static void print_flags(FILE *out, const struct flag *flag)
 {
     for (; flag && flag->name; flag++) {
         char form[64] = "";
         text_append(form, sizeof form, "%s%s %s", strcmp(flag->name, "--output") == 0 ? "-o, " : "",
                     flag->name, flag->value ? flag->value : "");
-        fprintf(out, "  %-21s %s\n", form, flag->help);
+        fprintf(out, "  %-*s ", HELP_COLUMN - 3, form);
+        print_wrapped(out, flag->help);
     }
 }
 
@@ -49,6 +64,7 @@ void help_for_program(FILE *out, const struct command *const *commands)
           "\nExamples:\n"
           "  simctl record --sim derelict --players 4 -o match.simrec\n"
           "  simctl replay match.simrec\n"
+          "  simctl new tanks && make -C tanks check\n"
           "\n`simctl COMMAND --help` says more; `simctl --version` gives the version.\n",
           out);
 }

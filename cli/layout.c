@@ -76,7 +76,10 @@ static void layout(const struct arguments *arguments, struct report *report)
 }
 
 static const struct flag flags[] = {
-    {"--sim", "S", "the game: a built-in name, or a module (.so) with debug info", false},
+    {"--sim", "S",
+     "the game: a name (built in, or from simctl.json), or a module (.so) or an executable with "
+     "debug info",
+     false},
     {"--include", "HEADER", "what the table includes to see the game's types; may be repeated",
      true},
     {"--output", "FILE", "where the table goes (default: standard output)", false},

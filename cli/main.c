@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "base/version.h"
+#include "cli/advice.h"
 #include "cli/commands.h"
 #include "cli/json_out.h"
 #include "matrix/go_between.h"
@@ -77,8 +78,10 @@ static void give_help(const struct command *command, struct report *report)
 static void run_command(const struct command *command, char **words, struct report *report)
 {
     struct arguments arguments;
-    if (arguments_parse(&arguments, command, words, report_problem(report)))
+    if (arguments_parse(&arguments, command, words, report_problem(report))) {
         command->run(&arguments, report);
+        advise(&arguments, report);
+    }
     arguments_free(&arguments);
 }
 

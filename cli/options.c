@@ -15,15 +15,13 @@
 enum { DEFAULT_SEED = 1 };
 
 const struct flag game_flags[] = {
-    {"--sim", "S", "the game: a built-in name, a module (.so), a .lua file, or libretro:CORE",
-     false},
+    {"--sim", "S", "the game: " GAME_KINDS, false},
     {"--content", "FILE", "its level or ROM", false},
     {"--timeout", "SECONDS", "the longest that one tick may take (default 10)", false},
     {0}};
 
 const struct flag builds_flags[] = {
-    {"--sim", "S",
-     "a build: a name, a module (.so), a .lua file, or libretro:CORE; may be repeated", true},
+    {"--sim", "S", "a build: " GAME_KINDS "; may be repeated", true},
     {"--content", "FILE", "its level or ROM", false},
     {"--timeout", "SECONDS", "the longest that one tick may take (default 10)", false},
     {0}};

@@ -6,6 +6,11 @@
 #include "gate/shard.h"
 #include "run/session.h"
 
+/* All that --sim takes, for its help. */
+#define GAME_KINDS                                                                    \
+    "a name (built in, or from simctl.json), a module (.so), an executable that has " \
+    "the recorder, a .lua file, or libretro:CORE"
+
 extern const struct flag game_flags[];   /* --sim, --content, --timeout */
 extern const struct flag builds_flags[]; /* the same, where --sim may be repeated */
 extern const struct flag match_flags[];  /* --ticks, --seed, --players, --param */

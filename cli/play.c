@@ -3,8 +3,7 @@
 #include "cli/window_commands.h"
 
 static const struct flag flags[] = {
-    {"--output", "FILE", "where the recording goes; also -o (default: GAME-DATE-TIME.simrec)",
-     false},
+    {"--output", "FILE", "where the recording goes (default: GAME-DATE-TIME.simrec)", false},
     {"--seat", "N", "the seat to play in, or the first of them (default 0)", false},
     {"--local", "N", "how many play here, on a split screen with a gamepad each", false},
     {"--from", "FILE", "take over from this recording", false},

@@ -156,3 +156,15 @@ Test(program, check_passes_a_clean_game_and_says_what_it_left_out)
     assert_contains(member(whole, "passes"), "late-join");
     assert_contains(member(whole, "passes"), "second-match");
 }
+
+/* A terminal signals the game too, which must not be taken for its crash. */
+Test(program, an_interrupted_search_blames_nothing_on_the_game)
+{
+    struct outcome stopped =
+        shell("setsid env --default-signal=INT simctl fuzz --sim %s --time 10m -o out & pid=$!; "
+              "until [ -e out/search.state ] || ! kill -0 $pid; do sleep 0.02; done; "
+              "sleep 0.2; kill -s INT -- -$pid; wait $pid",
+              zoo_loop("blip", "-DFIXED"));
+    cr_assert_eq(stopped.status, 0, "%s%s", stopped.out, stopped.err);
+    assert_contains(stopped.out, "interrupted");
+}
