@@ -10,7 +10,15 @@
  * and small counts, to values that states hardly ever hold. */
 #define WHITENING 0x5d3a96c7u
 
-enum { STRIDE = 64 };
+/* A stride with at least MANY_WORDS that have changed is cheaper to take as a whole. */
+enum { STRIDE = 64, LEAP = 16 * STRIDE, STRIDE_WORDS = STRIDE / 4, MANY_WORDS = 6 };
+
+/* It keeps the eight sums in registers. */
+#if defined __clang__ || (defined __GNUC__ && __GNUC__ >= 8)
+#define UNROLLED _Pragma("GCC unroll 8")
+#else
+#define UNROLLED
+#endif
 
 static uint32_t add(uint32_t a, uint32_t b)
 {
@@ -40,15 +48,20 @@ static uint32_t residue(const uint8_t *word)
     return value >= PRIME ? value - PRIME : value;
 }
 
-/* Since 2^32 is 5 modulo the prime, folding keeps a term under 2^33 with no division. A position
- * has at most 17 bits, so nothing overflows. */
+/* Since 2^32 is 5 modulo the prime, this brings a term under 2^61 below 2^33 with no division. */
+static uint64_t fold(uint64_t term)
+{
+    return (term & UINT32_MAX) + (term >> 32) * 5;
+}
+
+/* A position has at most 17 bits, so nothing overflows. */
 static void accumulate(uint64_t totals[SUM_COUNT], uint64_t term, size_t offset)
 {
     uint64_t position = offset / 4 + 1;
+    UNROLLED
     for (int j = 0; j < SUM_COUNT; j++) {
         totals[j] += term;
-        term *= position;
-        term = (term & UINT32_MAX) + (term >> 32) * 5;
+        term = fold(term * position);
     }
 }
 
@@ -58,6 +71,53 @@ static void replace_word(uint64_t totals[SUM_COUNT], uint8_t *kept, const uint8_
     if (memcmp(kept, word, 4) == 0) return;
     accumulate(totals, subtract(residue(word), residue(kept)), offset);
     memcpy(kept, word, 4);
+}
+
+#define POWERS(k)                                                                               \
+    {                                                                                           \
+        1, (k), (k) * (k), (k) * (k) * (k), (k) * (k) * (k) * (k), (k) * (k) * (k) * (k) * (k), \
+            (k) * (k) * (k) * (k) * (k) * (k), (k) * (k) * (k) * (k) * (k) * (k) * (k)          \
+    }
+
+/* Counted from the stride's start, positions are so small that their sums need no folding. The
+ * binomial theorem then moves those to where the stride is. */
+static void accumulate_stride(uint64_t totals[SUM_COUNT], const uint32_t changes[STRIDE_WORDS],
+                              size_t offset)
+{
+    static const uint32_t powers[STRIDE_WORDS][SUM_COUNT] = {
+        POWERS(0),  POWERS(1),  POWERS(2),  POWERS(3), POWERS(4),  POWERS(5),
+        POWERS(6),  POWERS(7),  POWERS(8),  POWERS(9), POWERS(10), POWERS(11),
+        POWERS(12), POWERS(13), POWERS(14), POWERS(15)};
+    uint64_t position = offset / 4 + 1;
+    uint64_t own[SUM_COUNT] = {0};
+    for (int k = 0; k < STRIDE_WORDS; k++) {
+        UNROLLED
+        for (int j = 0; j < SUM_COUNT; j++) own[j] += (uint64_t)changes[k] * powers[k][j];
+    }
+    for (int j = 0; j < SUM_COUNT; j++) own[j] = fold(own[j]);
+    UNROLLED
+    for (int first = 1; first < SUM_COUNT; first++) {
+        UNROLLED
+        for (int j = SUM_COUNT - 1; j >= first; j--) own[j] = fold(own[j] + own[j - 1] * position);
+    }
+    for (int j = 0; j < SUM_COUNT; j++) totals[j] += own[j];
+}
+
+static void replace_stride(uint64_t totals[SUM_COUNT], uint8_t *kept, const uint8_t *words,
+                           size_t offset)
+{
+    uint32_t changes[STRIDE_WORDS];
+    int count = 0;
+    for (size_t at = 0; at < STRIDE; at += 4) count += load_u32(kept + at) != load_u32(words + at);
+    if (count < MANY_WORDS) {
+        for (size_t at = 0; at < STRIDE; at += 4)
+            replace_word(totals, kept + at, words + at, offset + at);
+        return;
+    }
+    for (size_t k = 0; k < STRIDE_WORDS; k++)
+        changes[k] = subtract(residue(words + 4 * k), residue(kept + 4 * k));
+    accumulate_stride(totals, changes, offset);
+    memcpy(kept, words, STRIDE);
 }
 
 bool sums_update(struct sums *sums, const uint8_t *image, size_t size)
@@ -74,8 +134,11 @@ bool sums_update(struct sums *sums, const uint8_t *image, size_t size)
 
     size_t at = 0;
     for (; at + STRIDE <= size; at += STRIDE) {
-        if (memcmp(kept + at, image + at, STRIDE) == 0) continue;
-        for (size_t i = at; i < at + STRIDE; i += 4) replace_word(totals, kept + i, image + i, i);
+        while (at % LEAP == 0 && at + LEAP + STRIDE <= size &&
+               memcmp(kept + at, image + at, LEAP) == 0)
+            at += LEAP;
+        if (memcmp(kept + at, image + at, STRIDE) != 0)
+            replace_stride(totals, kept + at, image + at, at);
     }
     for (; at < size; at += 4) {
         uint8_t word[4] = {0};
