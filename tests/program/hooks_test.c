@@ -1,0 +1,36 @@
+/* The optional hooks of a game with its own loop are reached across the two processes. */
+#include "program/programs.h"
+
+SUITE(program_hooks);
+
+static void assert_same_as_module(const char *flags)
+{
+    const char *source = "tests/games/hooks.c";
+    const char *program = own_loop(source, format("-DON_STACK %s", flags));
+    const char *record = "record --players 3 --ticks 40 --sim";
+    struct outcome module = simctl("%s %s -o module.simrec", record, build_game(source, flags));
+    struct outcome own = simctl("%s %s -o own.simrec", record, program);
+    assert_verdict(own, "pass");
+    assert_member(own, "hash", member(module, "hash"));
+    assert_verdict(simctl("replay module.simrec --sim %s", program), "pass");
+}
+
+Test(program_hooks, bots_descriptions_and_saves_are_a_modules)
+{
+    assert_same_as_module("");
+    assert_same_as_module("-DEDIT=def.describe=0");
+}
+
+Test(program_hooks, a_broken_invariant_and_a_failure_are_verdicts)
+{
+    const char *record = format("record --ticks 60 -o a.simrec --sim %s",
+                                own_loop("tests/games/hooks.c", "-DON_STACK "));
+    struct outcome broken = simctl("%s --param by=rule", record);
+    assert_verdict(broken, "invariant");
+    assert_member(broken, "tick", "50");
+    assert_contains(member(broken, "message"), "the clock reached 50");
+    struct outcome failed = simctl("%s --param in=describe --param by=fail", record);
+    assert_verdict(failed, "crashed");
+    assert_contains(member(failed, "message"), "cheese");
+    assert_verdict(simctl("%s --param by=oversize", record), "crashed");
+}
