@@ -25,6 +25,7 @@ struct simctl_recorder {
     simctl_input seats[MAX_PLAYERS];
 
     bool is_playing;
+    bool may_jump; /* simctl restores snapshots, and so checks the order of the ticks itself */
     struct driven_game driven;
     const struct driver *driver;
     bool has_told_of_empty_seats;
@@ -146,6 +147,9 @@ simctl_recorder *simctl_recorder_open(const simctl_recorder_def *def, simctl_mat
     simctl_recorder *recorder = calloc(1, sizeof *recorder);
     if (!recorder) return NULL;
     bool is_driven = loader_has_driver();
+#ifndef SIMCTL_LINKED_DRIVER
+    recorder->may_jump = is_driven;
+#endif
     recorder->is_playing = is_driven || (def && def->play_path);
     if (is_driven) recorder->driver = loader_load_driver(&problem);
     if (is_driven && !recorder->driver) {
@@ -190,11 +194,12 @@ static bool may_begin(simctl_recorder *recorder, uint64_t tick, bool has_inputs)
 {
     if (!is_due(recorder, PHASE_BETWEEN_TICKS, "begin_tick")) return false;
     bool rolls_back = recorder->def.flags & SIMCTL_RECORDER_ROLLBACK && !recorder->is_playing;
+    bool is_in_order = tick == recorder->tick + 1 || (tick <= recorder->tick && rolls_back);
     char message[MESSAGE_SIZE];
     *message = '\0';
     if (!has_inputs)
         text_append(message, sizeof message, "tick %" PRIu64 " began with no inputs", tick);
-    else if (tick > recorder->tick + 1 || (tick <= recorder->tick && !rolls_back))
+    else if (!is_in_order && !recorder->may_jump)
         text_append(
             message, sizeof message, "tick %" PRIu64 " began after tick %" PRIu64 "; %s", tick,
             recorder->tick,

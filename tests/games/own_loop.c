@@ -3,6 +3,7 @@
  * Started by hand, as `game FILE TICKS`, it plays made-up inputs and records them.
  *   -DFLAT, -DREMATCH, -DCHECKSUM   what it tells the recorder
  *   -DON_STACK                      where the state lies
+ *   -DCOUNT=EXPRESSION              the ticks run so far, read from `state`
  *   -DLEAVE_AT=N, -DMISCOUNT        misuse
  */
 #include <simctl/recorder.h>
@@ -44,6 +45,9 @@ static void run(simctl_recorder *recorder, const simctl_match *match, void *stat
         if (!simctl_recorder_begin_tick_seats(recorder, tick, seats)) break;
         game->tick(match, state, seats);
         simctl_recorder_end_tick(recorder);
+#ifdef COUNT
+        tick = COUNT;
+#endif
     }
 }
 

@@ -25,6 +25,7 @@ Test(lua_traps, the_order_of_a_table_is_blamed_only_where_it_reaches_the_state)
 {
     expect_trap("pairs", "pairs", "iteration-order pairs 5", "-- order of pairs");
     expect_trap("next", "pairs", "iteration-order next 4", "-- order of next");
+    expect_trap("foreach", "pairs", "iteration-order pairs 1", "-- order of foreach");
     expect_trap("set", "pairs", "iteration-order pairs 1", "-- order of a set");
 }
 
@@ -34,6 +35,7 @@ Test(lua_traps, impure_calls_are_named_with_their_lines)
     expect_trap("rare_random", "answers", "impure-call math.random 3", "-- a rare roll");
     expect_trap("time", "answers", "impure-call os.time 7", "-- the date");
     expect_trap("address", "answers", "impure-call tostring 1", "-- an address");
+    expect_trap("format", "answers", "impure-call tostring 1", "-- a formatted address");
     expect_trap("getenv", "answers", "impure-call getenv 1", "-- the environment");
     expect_trap("budget", "answers", "impure-call os.clock 1", "-- a budget of time");
 }

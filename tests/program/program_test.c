@@ -168,3 +168,11 @@ Test(program, an_interrupted_search_blames_nothing_on_the_game)
     cr_assert_eq(stopped.status, 0, "%s%s", stopped.out, stopped.err);
     assert_contains(stopped.out, "interrupted");
 }
+
+Test(program, a_tick_count_in_the_state_follows_a_rollback)
+{
+    const char *game = zoo_loop("blip", "-DFIXED -DFLAT -DCOUNT='*(uint32_t *)state'");
+    struct outcome checked = simctl("check --sim %s --ticks 20 --only rollback-8", game);
+    assert_findings(checked, "");
+    assert_contains(member(checked, "passes"), "rollback-8");
+}

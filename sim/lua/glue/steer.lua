@@ -37,6 +37,13 @@ local function steered_pairs(holder)
     end, subject, nil
 end
 
+local function steered_foreach(holder, visit)
+    for key, value in steered_pairs(holder) do
+        local result = visit(key, value)
+        if not rawequal(result, nil) then return result end
+    end
+end
+
 local tours = setmetatable({}, {__mode = "k"})
 
 -- Where each key of a table comes in the order. The key that `next` was given may have been cleared.
@@ -118,16 +125,31 @@ end
 local serials, serial_count = setmetatable({}, {__mode = "k"}), 0
 local HAS_ADDRESS = {table = true, ["function"] = true, thread = true, userdata = true}
 
-local function steered_tostring(...)
-    local text, value = tostring(...), ...
-    if not HAS_ADDRESS[type(value)] or not text:find("^%l+: 0x%x+$") then return text end
+local function address_of(value)
     if not serials[value] then
         serial_count = serial_count + 1
         serials[value] = serial_count
     end
     local choice = chosen(ADDRESS, answer)
     local place = choice % 2 == 0 and serials[value] or 2^28 - serials[value]
-    return string.format("%s: 0x7f%010x", type(value), (choice * 0x3d1a7b35 + place) * 72)
+    return string.format("0x7f%010x", (choice * 0x3d1a7b35 + place) * 72)
+end
+
+local function steered_tostring(...)
+    local text, value = tostring(...), ...
+    if not HAS_ADDRESS[type(value)] or not text:find("^%l+: 0x%x+$") then return text end
+    return type(value) .. ": " .. address_of(value)
+end
+
+-- `%s` and `%p` print an address without calling the global `tostring`.
+local function steered_format(...)
+    local text = string.format(...)
+    for place = 2, select("#", ...) do
+        local value = select(place, ...)
+        local real = HAS_ADDRESS[type(value)] and string.format("%p", value)
+        if real and text:find(real, 1, true) then text = text:gsub(real, address_of(value)) end
+    end
+    return text
 end
 
 function steer.start()
@@ -135,6 +157,7 @@ function steer.start()
     if is_eager then jit.opt.start("hotloop=1", "hotexit=1") end
     globals.pairs, globals.next, globals.tostring = steered_pairs, steered_next, steered_tostring
     globals.math.random, globals.math.randomseed = steered_random, steered_randomseed
+    globals.table.foreach, globals.string.format = steered_foreach, steered_format
     globals.os.clock = steered_clock
     function globals.os.time(date) return date and os.time(date) or now(TIME) end
     function globals.os.date(format, time) return os.date(format, time or now(DATE)) end

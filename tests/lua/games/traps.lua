@@ -82,6 +82,17 @@ function traps.address(state, clean)
     state.label = clean and tostring(seen[tostring(state.list)]) or next(seen)
 end
 
+function traps.format(state, clean)
+    local label = ("unit %s"):format(state.list) -- a formatted address
+    state.label = clean and ("%s %d"):format(label == ("unit %s"):format(state.list), 7) or label
+end
+
+function traps.foreach(state, clean)
+    local last, count = nil, 0
+    table.foreach(state.squad, function(name) last, count = name, count + 1 end) -- order of foreach
+    state.last = clean and count or last
+end
+
 local cooldown, scratch, squares = 0, {}, {}
 local LIMITS = {most = 3}
 
