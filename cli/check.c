@@ -9,6 +9,7 @@
 #include "cli/findings_out.h"
 #include "cli/json_out.h"
 #include "cli/options.h"
+#include "os/paths.h"
 
 enum { MOST_JOBS = 256 };
 
@@ -134,12 +135,6 @@ static void check_scenario(const struct arguments *arguments, struct check_def d
     scenario_free(&scenario);
 }
 
-static bool ends_with(const char *text, const char *ending)
-{
-    return strlen(text) >= strlen(ending) &&
-           strcasecmp(text + strlen(text) - strlen(ending), ending) == 0;
-}
-
 /* By what it holds where that can be read twice, since recordings come under any name. */
 static bool is_recording(const char *path)
 {
@@ -148,11 +143,11 @@ static bool is_recording(const char *path)
     struct scenario scenario;
     struct problem unheard;
     if (!path) return false;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return !ends_with(path, ".json");
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return !has_ending(path, ".json");
     bool opens = recording_open(&recording, path, &unheard);
     recording_close(&recording);
     if (opens) return true;
-    if (!scenario_read(&scenario, path, &unheard)) return !ends_with(path, ".json");
+    if (!scenario_read(&scenario, path, &unheard)) return !has_ending(path, ".json");
     scenario_free(&scenario);
     return false;
 }

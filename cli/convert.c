@@ -1,15 +1,9 @@
 #include <string.h>
-#include <strings.h>
 
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "os/paths.h"
 #include "run/transcribe.h"
-
-static bool has_ending(const char *path, const char *ending)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, ending) == 0;
-}
 
 static bool choose_form(const struct arguments *arguments, const struct recording *from,
                         enum transcript_form *form, struct problem *problem)

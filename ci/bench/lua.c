@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "ci/bench/measure.h"
 #include "lua/adapter.h"
-#include "matrix/files.h"
+#include "os/files.h"
 #include "run/child.h"
 #include "state/described.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "explore/rows.h"
-#include "run/input_roll.h"
+#include "scenario/input_roll.h"
 
 enum { TRIES = 48, NOBODY = MAX_PLAYERS };
 

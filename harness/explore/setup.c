@@ -13,8 +13,8 @@
 #include "explore/corpus.h"
 #include "explore/store.h"
 #include "format/header_codec.h"
+#include "os/output.h"
 #include "run/instance.h"
-#include "run/output.h"
 
 #define STATE_FILE "search.state"
 #define MOST_STATE_SIZE ((size_t)UINT32_MAX)

@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "explore/coverage.h"
-#include "run/input_roll.h"
+#include "scenario/input_roll.h"
 
 enum { SHORT_COMMAND = 8 };
 

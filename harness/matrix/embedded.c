@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "matrix/files.h"
+#include "os/files.h"
 
 static bool is_extra(const char *name)
 {

@@ -227,9 +227,9 @@ static void leave_path(const char *scripts)
 int go_between_serve(char **arguments)
 {
     const char *name = arguments[0] ? strrchr(arguments[0], '/') : NULL;
-    if (!name) return JOB_NOT_STARTED;
+    if (!name) return PROCESS_NOT_STARTED;
     struct file_path folder = path_format("%.*s", (int)(name - arguments[0]), arguments[0]);
-    if (!ends_with(folder.text, "/bin")) return JOB_NOT_STARTED;
+    if (!ends_with(folder.text, "/bin")) return PROCESS_NOT_STARTED;
     leave_path(folder.text);
     *strrchr(folder.text, '/') = '\0';
     struct call call = {.folder = folder.text};
@@ -244,5 +244,5 @@ int go_between_serve(char **arguments)
     words_free(&call.whole);
     words_free(&call.compiler);
     buffer_free(&call.sources);
-    return is_done ? 0 : JOB_NOT_STARTED;
+    return is_done ? 0 : PROCESS_NOT_STARTED;
 }

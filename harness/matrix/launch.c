@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "matrix/job.h"
-#include "run/interruption.h"
+#include "os/interruption.h"
+#include "os/job.h"
 
 enum { COPY_PATIENCE_S = 300, TIDY_PATIENCE_S = 5, REAP_TRIES = 1000, REAP_PAUSE_US = 1000 };
 

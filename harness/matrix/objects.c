@@ -8,9 +8,9 @@
 
 #include "base/hash.h"
 #include "matrix/embedded.h"
-#include "matrix/job.h"
 #include "matrix/stamp.h"
-#include "run/cache.h"
+#include "os/cache.h"
+#include "os/job.h"
 
 struct key {
     char text[2 * 16 + 1];
@@ -29,7 +29,7 @@ bool run_build_step(const struct workshop *shop, const struct words *arguments,
         char reason[MESSAGE_SIZE];
         job_explain(&job, reason, sizeof reason);
         bool is_ours =
-            job.signal || job.status == JOB_NOT_STARTED || strstr(reason, "No space left");
+            job.signal || job.status == PROCESS_NOT_STARTED || strstr(reason, "No space left");
         problem_set(problem, is_ours ? VERDICT_ERROR : VERDICT_UNUSABLE, "the build failed: %s",
                     reason);
     }

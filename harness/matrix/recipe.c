@@ -10,11 +10,11 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "matrix/embedded.h"
-#include "matrix/files.h"
+#include "os/files.h"
 #include "run/program/program.h"
-#include "run/project.h"
+#include "scenario/project.h"
 
-static bool has_ending(const char *path, const char *const *endings)
+static bool has_any_ending(const char *path, const char *const *endings)
 {
     while (*endings && !ends_with(path, *endings)) endings++;
     return *endings != NULL;
@@ -22,14 +22,14 @@ static bool has_ending(const char *path, const char *const *endings)
 
 bool is_cxx_source(const char *path)
 {
-    return has_ending(path, (const char *const[]){".cpp", ".cc", ".cxx", ".c++", ".C", NULL});
+    return has_any_ending(path, (const char *const[]){".cpp", ".cc", ".cxx", ".c++", ".C", NULL});
 }
 
 bool recipe_add_source(struct recipe *recipe, const char *path, enum verdict verdict,
                        struct problem *problem)
 {
     struct stat status;
-    if (has_ending(path, (const char *const[]){".h", ".hpp", ".hh", ".inl", NULL})) return true;
+    if (has_any_ending(path, (const char *const[]){".h", ".hpp", ".hh", ".inl", NULL})) return true;
     if (!ends_with(path, ".c") && !is_cxx_source(path))
         return FAIL(problem, verdict, "%s is not a C or C++ source file", path);
     if (stat(path, &status) != 0)

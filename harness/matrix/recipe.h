@@ -2,7 +2,7 @@
 #ifndef MATRIX_RECIPE_H
 #define MATRIX_RECIPE_H
 
-#include "run/words.h"
+#include "os/words.h"
 
 /* Zeroed is empty. */
 struct recipe {

@@ -13,8 +13,8 @@
 #include "matrix/build.h"
 #include "matrix/change.h"
 #include "matrix/foreign_debug.h"
-#include "matrix/job.h"
 #include "matrix/launch.h"
+#include "os/job.h"
 #include "run/death.h"
 #include "runner/shims/libm.h"
 

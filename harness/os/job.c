@@ -106,7 +106,7 @@ static void supervise(struct supervision *run, pid_t pid)
 
 bool job_run(const struct job_def *def, struct job *job)
 {
-    *job = (struct job){.status = JOB_NOT_STARTED};
+    *job = (struct job){.status = PROCESS_NOT_STARTED};
     int pipes[PROCESS_STREAMS][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
     bool is_ready = words_count(def->arguments) > 0 && !def->arguments->list.failed &&
                     !(def->environment && def->environment->list.failed) && !is_called_off(def);

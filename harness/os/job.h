@@ -6,7 +6,7 @@
 #include "os/files.h"
 #include "os/process.h"
 
-enum { JOB_INPUTS = 2, JOB_NOT_STARTED = PROCESS_NOT_STARTED };
+enum { JOB_INPUTS = 2 };
 
 struct job_def {
     const struct words *arguments;

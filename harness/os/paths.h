@@ -15,6 +15,9 @@ struct file_path path_format(const char *format, ...) PRINTF_LIKE(1);
 bool starts_with(const char *text, const char *start);
 bool ends_with(const char *text, const char *end);
 
+/* `ending` is such as ".json", and matches in either case. */
+bool has_ending(const char *path, const char *ending);
+
 /* What follows the last slash, or all of it. */
 const char *base_name(const char *path);
 

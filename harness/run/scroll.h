@@ -6,7 +6,7 @@
 #ifndef RUN_SCROLL_H
 #define RUN_SCROLL_H
 
-#include "run/output.h"
+#include "os/output.h"
 
 /* Zeroed is empty. */
 struct scroll {

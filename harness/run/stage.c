@@ -7,10 +7,11 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "os/paths.h"
 #include "run/builtin.h"
 #include "run/program/program.h"
-#include "run/project.h"
 #include "run/sanitizer.h"
+#include "scenario/project.h"
 
 static const char core_prefix[] = "libretro:";
 
@@ -46,12 +47,6 @@ static bool no_such_game(const char *name, const struct project *project, struct
     else
         text_append(problem->message, MESSAGE_SIZE, "; give its module with --sim PATH");
     return false;
-}
-
-static bool has_ending(const char *sim, const char *ending)
-{
-    const char *dot = strrchr(sim, '.');
-    return dot && strcasecmp(dot, ending) == 0;
 }
 
 static bool is_path(const char *sim)

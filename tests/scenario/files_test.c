@@ -2,8 +2,8 @@
 #include <glob.h>
 #include <stdlib.h>
 
-#include "run/project.h"
 #include "scenario/play.h"
+#include "scenario/project.h"
 
 SUITE(scenario);
 

@@ -1,7 +1,7 @@
 /* The seeded player, for games with no bot. */
 #include <stddef.h>
 
-#include "run/input_roll.h"
+#include "scenario/input_roll.h"
 #include "scenario/play.h"
 
 SUITE(stand_in);

@@ -1,7 +1,7 @@
 #include "shrink/forge.h"
 
 #include "format/writer.h"
-#include "run/recording.h"
+#include "intake/recording.h"
 
 const char *forge(const char *flags, const char *fault)
 {

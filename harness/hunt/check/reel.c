@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 #include "run/play.h"
-#include "run/scenario_script.h"
+#include "scenario/scenario_script.h"
 
 enum { PICKED_PLAYERS = 4, FEWEST_TICKS_FOR_CHANGES = 10, FLUSH_SIZE = 1 << 16, INPUT_ALIGN = 64 };
 
@@ -318,10 +318,4 @@ const simctl_input *reel_read(struct reel_reader *reader, const struct reel *ree
     }
     pass_state(reel, n);
     return reader->inputs;
-}
-
-void reel_reader_close(struct reel_reader *reader)
-{
-    free(reader->inputs);
-    free(reader->bytes);
 }

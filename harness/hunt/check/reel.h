@@ -44,9 +44,8 @@ struct reel_reader {
     size_t stride;
 };
 
-/* It needs closing on failure too. */
+/* For a trial's process, with which it ends. */
 bool reel_reader_open(struct reel_reader *reader, const struct reel *reel);
 const simctl_input *reel_read(struct reel_reader *reader, const struct reel *reel, uint64_t tick);
-void reel_reader_close(struct reel_reader *reader);
 
 #endif
