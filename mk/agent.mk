@@ -6,3 +6,6 @@ $(BUILD)/simctl-agent.so: $(call objects,agent/main.c) agent/exports.map $(RUNTI
 	@echo "  LINK  $@"
 	@$(LINK) -shared -Wl,--version-script=agent/exports.map,-z,now,-z,defs,--as-needed \
 		$(filter %.o %.a,$^) $(LIBRARIES) -o $@
+
+# check's poison reaches a tick's first variables only through a tail call, which -O1 does not make.
+$(call objects,harness/run/program/inside.c): OWN_FLAGS += -foptimize-sibling-calls

@@ -190,6 +190,12 @@ uint64_t simctl_recorder_start(simctl_recorder *recorder, void *state, uint64_t 
     return recorder->tick;
 }
 
+#ifdef __GNUC__
+#define OWN_FRAME __attribute__((noinline))
+#else
+#define OWN_FRAME
+#endif
+
 static bool may_begin(simctl_recorder *recorder, uint64_t tick, bool has_inputs)
 {
     if (!is_due(recorder, PHASE_BETWEEN_TICKS, "begin_tick")) return false;
@@ -247,7 +253,7 @@ static void record_inputs(simctl_recorder *recorder, const simctl_input *seats)
         end_for(recorder, &problem);
 }
 
-bool simctl_recorder_begin_tick(simctl_recorder *recorder, uint64_t tick, void *inputs)
+OWN_FRAME static bool begin_plain(simctl_recorder *recorder, uint64_t tick, void *inputs)
 {
     if (!recorder) return true;
     if (recorder->game.flags & SIMCTL_VARIABLE_INPUT)
@@ -264,7 +270,7 @@ bool simctl_recorder_begin_tick(simctl_recorder *recorder, uint64_t tick, void *
     return true;
 }
 
-bool simctl_recorder_begin_tick_seats(simctl_recorder *recorder, uint64_t tick, simctl_input *seats)
+OWN_FRAME static bool begin_seats(simctl_recorder *recorder, uint64_t tick, simctl_input *seats)
 {
     if (!may_begin(recorder, tick, seats != NULL) || !seats)
         return !simctl_recorder_is_playing(recorder);
@@ -275,6 +281,27 @@ bool simctl_recorder_begin_tick_seats(simctl_recorder *recorder, uint64_t tick, 
     const simctl_input *played = next_played(recorder);
     if (played) memcpy(seats, played, recorder->match.players * sizeof *seats);
     return played != NULL;
+}
+
+/* Each call from here on is the last thing that its caller does, so that the compiler makes it a
+ * jump, and no frame of the recorder's lies where the tick's variables will. */
+static bool enter_tick(const simctl_recorder *recorder)
+{
+    const struct driver *driver = recorder ? recorder->driver : NULL;
+    if (!driver || !driver->enter_tick) return true;
+    return driver->enter_tick(driver->context);
+}
+
+bool simctl_recorder_begin_tick(simctl_recorder *recorder, uint64_t tick, void *inputs)
+{
+    if (!begin_plain(recorder, tick, inputs)) return false;
+    return enter_tick(recorder);
+}
+
+bool simctl_recorder_begin_tick_seats(simctl_recorder *recorder, uint64_t tick, simctl_input *seats)
+{
+    if (!begin_seats(recorder, tick, seats)) return false;
+    return enter_tick(recorder);
 }
 
 uint64_t simctl_recorder_end_tick(simctl_recorder *recorder)

@@ -43,6 +43,9 @@ struct driver {
     simctl_recorder_status (*status)(void *context, char *message, size_t capacity);
     /* Returns the last status, as `status` does. */
     simctl_recorder_status (*close)(void *context, char *message, size_t capacity);
+    /* May be NULL. It comes last before the game's tick, on the stack that the tick will use, and
+     * returns true. */
+    bool (*enter_tick)(void *context);
 };
 
 /* The type of DRIVER_SYMBOL. */

@@ -112,10 +112,13 @@ static void on_fail(void *context, simctl_recorder_status status, const char *me
     if (inside->is_in_game) change_sides(inside);
 }
 
-static void fill_game_stack(const struct inside *inside)
+/* It ends in a jump, so that its own frame is filled too. */
+static bool fill_game_stack(void *context)
 {
+    const struct inside *inside = context;
     const struct hook_guard *guard = inside->game->guard;
-    if (guard && guard->fill_stack) guard->fill_stack(guard->stack_fill);
+    if (!guard || !guard->fill_stack) return true;
+    return guard->fill_stack(guard->stack_fill);
 }
 
 static bool on_open(void *context, const struct driven_game *opened)
@@ -162,7 +165,6 @@ static const simctl_input *on_begin_tick(void *context, uint64_t tick)
         on_fail(inside, SIMCTL_RECORDER_MISUSED, text);
     }
     inside->own_tick = tick;
-    fill_game_stack(inside);
     return inside->inputs;
 }
 
@@ -212,6 +214,7 @@ const struct driver *inside_open(struct parcel *parcel,
                                      .open = on_open,
                                      .start = on_start,
                                      .begin_tick = on_begin_tick,
+                                     .enter_tick = fill_game_stack,
                                      .end_tick = on_end_tick,
                                      .fail = on_fail,
                                      .note = on_note,
