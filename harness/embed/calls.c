@@ -12,6 +12,12 @@
 #include "embed/playback.h"
 #include "embed/take.h"
 
+#ifdef __GNUC__
+#define OWN_FRAME __attribute__((noinline))
+#else
+#define OWN_FRAME
+#endif
+
 enum phase { PHASE_OPEN, PHASE_BETWEEN_TICKS, PHASE_IN_TICK, PHASE_OVER };
 
 struct simctl_recorder {
@@ -141,7 +147,16 @@ static void open_file_playback(simctl_recorder *recorder, simctl_match *match)
     open_playback(recorder, match);
 }
 
-simctl_recorder *simctl_recorder_open(const simctl_recorder_def *def, simctl_match *match)
+/* It is the last call in a function with next to no frame, so that nothing of the recorder's lies
+ * where the game's variables will. */
+static bool enter_tick(const simctl_recorder *recorder)
+{
+    const struct driver *driver = recorder ? recorder->driver : NULL;
+    if (!driver || !driver->enter_tick) return true;
+    return driver->enter_tick(driver->context);
+}
+
+OWN_FRAME static simctl_recorder *new_recorder(const simctl_recorder_def *def, simctl_match *match)
 {
     struct problem problem;
     simctl_recorder *recorder = calloc(1, sizeof *recorder);
@@ -169,6 +184,13 @@ simctl_recorder *simctl_recorder_open(const simctl_recorder_def *def, simctl_mat
     return recorder;
 }
 
+simctl_recorder *simctl_recorder_open(const simctl_recorder_def *def, simctl_match *match)
+{
+    simctl_recorder *recorder = new_recorder(def, match);
+    if (recorder && recorder->phase == PHASE_OPEN) enter_tick(recorder);
+    return recorder;
+}
+
 bool simctl_recorder_is_playing(const simctl_recorder *recorder)
 {
     return recorder && recorder->is_playing;
@@ -189,12 +211,6 @@ uint64_t simctl_recorder_start(simctl_recorder *recorder, void *state, uint64_t 
         end_for(recorder, &problem);
     return recorder->tick;
 }
-
-#ifdef __GNUC__
-#define OWN_FRAME __attribute__((noinline))
-#else
-#define OWN_FRAME
-#endif
 
 static bool may_begin(simctl_recorder *recorder, uint64_t tick, bool has_inputs)
 {
@@ -281,15 +297,6 @@ OWN_FRAME static bool begin_seats(simctl_recorder *recorder, uint64_t tick, simc
     const simctl_input *played = next_played(recorder);
     if (played) memcpy(seats, played, recorder->match.players * sizeof *seats);
     return played != NULL;
-}
-
-/* Each call from here on is the last thing that its caller does, so that the compiler makes it a
- * jump, and no frame of the recorder's lies where the tick's variables will. */
-static bool enter_tick(const simctl_recorder *recorder)
-{
-    const struct driver *driver = recorder ? recorder->driver : NULL;
-    if (!driver || !driver->enter_tick) return true;
-    return driver->enter_tick(driver->context);
 }
 
 bool simctl_recorder_begin_tick(simctl_recorder *recorder, uint64_t tick, void *inputs)

@@ -43,8 +43,8 @@ struct driver {
     simctl_recorder_status (*status)(void *context, char *message, size_t capacity);
     /* Returns the last status, as `status` does. */
     simctl_recorder_status (*close)(void *context, char *message, size_t capacity);
-    /* May be NULL. It comes last before the game's tick, on the stack that the tick will use, and
-     * returns true. */
+    /* May be NULL. It comes last before the game sets a match up or runs a tick, on the stack that
+     * the game will use, and returns true. */
     bool (*enter_tick)(void *context);
 };
 

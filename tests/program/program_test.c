@@ -176,3 +176,9 @@ Test(program, a_tick_count_in_the_state_follows_a_rollback)
     assert_findings(checked, "");
     assert_contains(member(checked, "passes"), "rollback-8");
 }
+
+Test(program, check_poisons_the_stack_that_sets_a_match_up)
+{
+    const char *game = own_loop("tests/games/uninit_setup.c", "-DON_STACK");
+    assert_findings(simctl("check --sim %s --ticks 2 --only poison", game), "uninitialised gold 0");
+}

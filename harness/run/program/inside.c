@@ -136,7 +136,6 @@ static bool on_open(void *context, const struct driven_game *opened)
     match->content = played->content;
     match->content_size = played->content_size;
     match->content_path = played->content_path;
-    fill_game_stack(inside);
     return true;
 }
 
