@@ -255,7 +255,7 @@ static bool play_plain(simctl_recorder *recorder, uint8_t *inputs)
         if (!seats[seat].absent || recorder->has_told_of_empty_seats) continue;
         recorder->has_told_of_empty_seats = true;
         recorder->driver->note(recorder->driver->context,
-                               "the recording has empty seats, which this game takes for inputs of "
+                               "the match has empty seats, which this game takes for inputs of "
                                "zeros; simctl_recorder_begin_tick_seats tells them apart");
     }
     return seats != NULL;

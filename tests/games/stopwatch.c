@@ -46,7 +46,8 @@ static uint32_t run;
 
 static bool has(const char *quirk)
 {
-    return getenv("QUIRK") && strcmp(getenv("QUIRK"), quirk) == 0;
+    const char *chosen = getenv("QUIRK");
+    return chosen && strcmp(chosen, quirk) == 0;
 }
 
 static void work(uint64_t us)
@@ -92,7 +93,7 @@ static void mark_oddly(const struct game *game)
     }
     if (!has("markup")) return;
     SIMCTL_ZONE("</i><script>\"\\\n\033[31m%s\xff");
-    for (int i = 0; i < 100; i++) strcat(name, "é");
+    for (int i = 0; i < 100; i++) memcpy(name + strlen(name), "é", sizeof "é");
     SIMCTL_ZONE(name);
     SIMCTL_ZONE(NULL);
     work(500);

@@ -22,7 +22,8 @@ struct game {
 
 static bool is_form(const char *name)
 {
-    return strcmp(getenv("FORM") ? getenv("FORM") : "flat", name) == 0;
+    const char *form = getenv("FORM");
+    return strcmp(form ? form : "flat", name) == 0;
 }
 
 static bool has_cursor, has_commands;
