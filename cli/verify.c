@@ -7,6 +7,8 @@
 #include "cli/gate.h"
 #include "cli/options.h"
 #include "matrix/target.h"
+#include "run/program/program.h"
+#include "run/sanitizer.h"
 #include "scenario/project.h"
 
 /* Shorter to read, and the same on every machine. */
@@ -91,12 +93,28 @@ static bool check_flags(const struct arguments *arguments, struct problem *probl
     return is_sound;
 }
 
+/* Blessing runs games in forks of this process, which cannot take a sanitizer's runtime in later.
+ */
+static bool admit_project(struct problem *problem)
+{
+    struct project project;
+    if (!project_find(&project, problem)) return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < project.game_count; i++) {
+        const char *sim = project.games[i].sim;
+        ok = !sim || program_is(sim) || sanitizer_admits(sim, problem);
+    }
+    project_free(&project);
+    return ok;
+}
+
 static void verify(const struct arguments *arguments, struct report *report)
 {
     struct problem *problem = report_problem(report);
     struct corpus corpus = {0};
     struct shard shard;
-    if (!gate_may_write(arguments, report)) return;
+    bool blesses_project = argument(arguments, "--bless") && !argument(arguments, "--sim");
+    if (!gate_may_write(arguments, report) || (blesses_project && !admit_project(problem))) return;
     bool is_ready = check_flags(arguments, problem) &&
                     shard_parse(argument(arguments, "--shard"), &shard, problem) &&
                     gather(arguments, &corpus, problem);

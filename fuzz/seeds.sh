@@ -36,3 +36,5 @@ for settings in 0 1 2 3 4 5 7; do
     printf '%b' "\\00$settings\\002\\001\\003\\001\\001\\050\\001\\011\\001\\001\\100\\003\\014\\002ab" \
         >"$out/packets/edited-$settings"
 done
+# A first offer whose serial number is edited to 0.
+printf '%b' '\011\001\001\100\003\014\001ab' >"$out/packets/offer-zero"

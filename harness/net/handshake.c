@@ -158,7 +158,7 @@ static bool take_offer(simctl_net *net, const simctl_net_address *from, struct c
     bool host_is_ready = cursor_u8(packet);
     uint64_t serial = cursor_number(packet);
     bool is_first = net->status.match == 0;
-    if (packet->overrun || match == 0 || packet->left > SIMCTL_NET_MAX_SETUP ||
+    if (packet->overrun || match == 0 || serial == 0 || packet->left > SIMCTL_NET_MAX_SETUP ||
         seat >= (is_first ? least_of(players, SEATS) : net->status.players))
         return false;
     if (is_first) {

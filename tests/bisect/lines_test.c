@@ -119,4 +119,22 @@ Test(bisect_lines, gdb_stops_before_the_store_in_the_games_frame)
     cr_assert_eq(shell("PATH=/nowhere %s %s", in_build("simctl"), call).status, 6);
 }
 
+Test(bisect_lines, a_build_that_cannot_be_watched_gets_the_other_no_blame)
+{
+    /* The kernel cannot write to a watched page. */
+    write_text("game.c",
+               "#include <stdlib.h>\n#include <unistd.h>\n#include \"zoo.h\"\n"
+               "struct game { int gold; char folder[2048]; };\n"
+               "static void tick(const simctl_match *m, void *state, const simctl_input *i)\n"
+               "{\n    struct game *game = state;\n    game->gold += STEP;\n"
+               "    if (STEP == 2 && !getcwd(game->folder, 2048)) abort();\n}\n"
+               "ZOO_SIM(.name = \"shy\", .ignore = \"folder\")\n");
+    shell("for n in 1 2; do gcc -g -shared -fPIC -I'%s' -I'%s' -DSTEP=$n game.c -o $n.so; done",
+          in_repo("harness/include"), in_repo("tests/zoo"));
+    struct outcome found = bisect("./1.so", "./2.so", "");
+    assert_member(found, "fields.0.path", "gold");
+    assert_contains(member(found, "skipped"), "under watch");
+    assert_member(found, "writes.0.suspect", "(none)");
+}
+
 #endif

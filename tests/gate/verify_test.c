@@ -239,6 +239,18 @@ Test(verify, bless_records_failing_files_anew_in_their_own_form)
     assert_member(simctl("verify replays --sim %s", blip("-DFIXED")), "failed", "3");
 }
 
+Test(verify, bless_takes_a_sanitized_module_from_the_project)
+{
+    assert_verdict(simctl("record --sim %s --ticks 800 -o m.simrec",
+                          build_game("tests/zoo/blip.c", "-DFIXED")),
+                   "pass");
+    write_text("simctl.json", format("{\"games\": {\"blip\": {\"sim\": \"%s\"}}}",
+                                     build_game("tests/zoo/blip.c", "-fsanitize=address")));
+    assert_verdict(simctl("verify m.simrec"), "diverged");
+    assert_verdict(simctl("verify m.simrec --bless"), "pass");
+    assert_verdict(simctl("verify m.simrec"), "pass");
+}
+
 Test(verify, bless_refuses_a_build_that_does_not_agree_with_itself_and_frozen_files)
 {
     const char *source = "tests/games/evolving.c";

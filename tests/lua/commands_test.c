@@ -140,8 +140,9 @@ Test(lua_commands, doctor_lists_it_and_what_does_not_apply_says_so)
 
 Test(lua_commands, the_example_s_systems_share_their_tables)
 {
-    struct outcome made = shell("cp -r %s example && rm -rf example/build && make -C example 2>&1",
-                                in_repo("examples/lua"));
+    struct outcome made =
+        shell("cp -r %s example && rm -rf example/build && env -u CFLAGS make -C example 2>&1",
+              in_repo("examples/lua"));
     cr_assert_eq(made.status, 0, "%s", made.out);
     const char *sim = "--sim example/game.lua";
     assert_verdict(simctl("record %s --players 2 --ticks 200 -o a.simrec", sim), "pass");
@@ -150,7 +151,7 @@ Test(lua_commands, the_example_s_systems_share_their_tables)
 
     /* What C keeps to itself is found as in any other game. */
     shell("sed -i 's/^    struct body \\*bodies = .*/&static int calls; bodies[0].x += calls++;/' "
-          "example/physics.c && make -B -C example");
+          "example/physics.c && env -u CFLAGS make -B -C example");
     struct outcome found = simctl("check a.simrec %s --ticks 5 --only rollback-1", sim);
     assert_findings(found, "hidden-state calls 1");
     assert_contains(member(found, "findings.0.file"), "physics.c");

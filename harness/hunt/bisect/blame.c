@@ -216,7 +216,7 @@ struct suspect blame_builds(struct trace traces[2])
     struct pairing pairing = {.traces = traces};
     struct suspect first = {0};
     uint64_t first_moment = UINT64_MAX;
-    bool paired = pair_up(&pairing);
+    bool paired = traces[0].has_run && traces[1].has_run && pair_up(&pairing);
     for (int side = 1; paired && side >= 0; side--) {
         const struct traced_path *paths = BUFFER_ITEMS(traces[side].paths, struct traced_path);
         for (size_t i = 0; i < BUFFER_COUNT(traces[side].paths, struct traced_path); i++) {

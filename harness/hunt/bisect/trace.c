@@ -159,6 +159,7 @@ void trace_run(const struct trace_def *def, struct trace *trace, struct result *
     memset(trace, 0, sizeof *trace);
     bool ran = run && open_pass(&pass, def, &run->result.problem) && run_pass(&pass, run) &&
                (!pass.findings->wants_another_pass || run_pass(&pass, run));
+    trace->has_run = ran;
     if (ran) memcpy(trace->compiler, pass.findings->compiler, sizeof trace->compiler - 1);
     if (!ran || !take_paths(&pass, trace, result) || !take_writes(&pass, run->game.module, trace)) {
         trace_skip(result, def, "", run && !ran ? run->result.problem.message : "out of memory");
@@ -179,6 +180,7 @@ const struct traced_path *trace_find_path(const struct trace *trace, const char 
 
 void trace_free(struct trace *trace)
 {
+    trace->has_run = false;
     buffer_free(&trace->paths);
     buffer_free(&trace->origins);
     buffer_free(&trace->writes);

@@ -50,6 +50,7 @@ struct trace {
     struct buffer origins; /* of struct origin */
     struct buffer writes;  /* of struct write, in the order in which they ran */
     char compiler[512];
+    bool has_run; /* otherwise that it lists no store says nothing */
 };
 
 static inline size_t trace_count(const struct trace *trace)

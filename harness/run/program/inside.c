@@ -1,9 +1,7 @@
-/* The checked longjmp refuses to go to another stack. */
-#undef _FORTIFY_SOURCE
-
 #include "run/program/inside.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <inttypes.h>
 #include <link.h>
 #include <setjmp.h>
@@ -31,6 +29,9 @@ struct inside {
     void (*work)(struct parcel *parcel, struct inside *inside);
     struct side game_side, work_side;
     ucontext_t beginning;
+    /* The C library's own. The checked one refuses to go to another stack, and ASan's has the
+     * kernel write to the game's, which may be under watch. */
+    void (*jump)(jmp_buf place, int value);
     bool has_work_begun, is_in_game;
 
     struct driven_game opened;
@@ -89,7 +90,7 @@ static void change_sides(struct inside *inside)
     if (__sanitizer_start_switch_fiber)
         __sanitizer_start_switch_fiber(&own->fake_stack, other->stack, other->stack_size);
     if (!inside->has_work_begun) begin_work(inside);
-    _longjmp(other->place, 1);
+    inside->jump(other->place, 1);
 }
 
 /* The game's side. */
@@ -219,6 +220,9 @@ const struct driver *inside_open(struct parcel *parcel,
                                      .note = on_note,
                                      .status = on_status,
                                      .close = on_close};
+    void *jump = dlsym(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), "_longjmp");
+    if (!jump) return NULL;
+    memcpy((void *)&inside->jump, (void *)&jump, sizeof jump);
     inside->parcel = parcel;
     inside->work = work;
     inside->work_side.stack = memory + GUARD_SIZE;
