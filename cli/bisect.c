@@ -40,7 +40,7 @@ static void tell(void *context, const struct commit *commit, enum standing stand
     struct report *report = context;
     progress_line_clear(&report->progress);
     if (standing == STANDING_BUILDING)
-        terminal_print(stderr, STYLE_DIM, "%.*s: building", SHORT_COMMIT, commit->id);
+        terminal_print(stderr, STYLE_DIM, "%.*s: trying", SHORT_COMMIT, commit->id);
     else
         terminal_print(stderr, STYLE_DIM, "%.*s: %s%s%s", SHORT_COMMIT, commit->id, words[standing],
                        *detail ? ": " : "", detail);
