@@ -138,6 +138,7 @@ void lua_trace_run(const struct trace_def *def, struct trace *trace, struct resu
                 .work = play_pass, .context = &pass, .timeout_s = def->timeout_s, .quiet = true},
             run);
     bool failed = run && run->result.problem.verdict != VERDICT_PASS;
+    trace->has_run = !failed;
     if (failed || !run || !watch->log || !take_log(&pass, trace, result)) {
         trace_skip(result, def, "", failed ? run->result.problem.message : "out of memory");
         trace_free(trace);
