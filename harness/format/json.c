@@ -1,7 +1,6 @@
 #include "format/json.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,38 +8,10 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "format/encoding.h"
 #include "format/json_clean.h"
 
 enum { JSON_PATH_SIZE = 200 };
-
-/* NULL for UTF-8. JSON starts with an ASCII character, so UTF-16 shows without a mark too. */
-static const char *wide_encoding(const char *text, size_t size)
-{
-    if (size < 2) return NULL;
-    if (memcmp(text, "\xff\xfe", 2) == 0 || (text[0] && !text[1])) return "UTF-16LE";
-    if (memcmp(text, "\xfe\xff", 2) == 0 || (!text[0] && text[1])) return "UTF-16BE";
-    return NULL;
-}
-
-static bool to_utf8(const char *encoding, const char *text, size_t size, struct buffer *out,
-                    struct problem *problem)
-{
-    size_t room = size / 2 * 3;
-    if (!buffer_reserve(out, room)) return FAIL_MEMORY(problem);
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return FAIL(problem, VERDICT_ERROR, "this machine's C library cannot read %s", encoding);
-    char *from = (char *)text;
-    char *to = (char *)out->data;
-    iconv(converter, &from, &size, &to, &room);
-    iconv_close(converter);
-    out->size = (size_t)(to - (char *)out->data);
-    if (size == 0) return true;
-
-    size_t line = 1;
-    for (size_t i = 0; i < out->size; i++) line += out->data[i] == '\n';
-    return FAIL(problem, VERDICT_UNUSABLE, "line %zu: this is neither UTF-8 nor UTF-16 text", line);
-}
 
 /* Gives each item its line, in the otherwise unused valueint, and each number its digits. */
 static bool apply_marks(cJSON *item, const struct json_mark **marks)
@@ -117,12 +88,10 @@ static cJSON *parse_utf8(const char *text, size_t size, struct problem *problem)
 
 cJSON *json_parse(const char *text, size_t size, struct problem *problem)
 {
-    const char *encoding = wide_encoding(text, size);
-    if (!encoding) return parse_utf8(size ? text : "", size, problem);
     struct buffer narrow = {0};
-    cJSON *root = NULL;
-    if (to_utf8(encoding, text, size, &narrow, problem))
-        root = parse_utf8((const char *)narrow.data, narrow.size, problem);
+    cJSON *root = encoding_to_utf8(&text, &size, &narrow, problem)
+                      ? parse_utf8(size ? text : "", size, problem)
+                      : NULL;
     buffer_free(&narrow);
     return root;
 }

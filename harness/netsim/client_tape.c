@@ -2,28 +2,28 @@
  * recording up to the last state that the client got, with the client's own hash for each of those.
  * It ends at the first that is not the host's, with that state in full. */
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "intake/recording.h"
 #include "netsim/arena.h"
+#include "os/files.h"
+#include "run/scroll.h"
 #include "state/digest.h"
 #include "state/sums.h"
 
 struct copy {
     struct recording from;
     struct writer *to;
-    struct buffer log, odd_state;
+    struct scroll log;
+    struct mapping odd_state;
     struct problem *problem;
 };
 
-static bool read_part(int file, uint64_t start, uint64_t end, struct buffer *bytes)
+/* A client that was killed may not have written its last entry. */
+static bool open_log(struct copy *copy, int file, uint64_t end)
 {
     struct stat status;
-    if (fstat(file, &status) != 0) return false;
-    if (end > (uint64_t)status.st_size) end = (uint64_t)status.st_size;
-    if (end <= start) return true;
-    void *room = buffer_extend(bytes, end - start);
-    return room && pread(file, room, end - start, (off_t)start) == (ssize_t)(end - start);
+    if (fstat(file, &status) == 0 && (uint64_t)status.st_size < end) end = (uint64_t)status.st_size;
+    return end == 0 || scroll_of_file(&copy->log, file, end, copy->problem);
 }
 
 static bool put_note(struct copy *copy, uint64_t tick, const char *text)
@@ -34,7 +34,7 @@ static bool put_note(struct copy *copy, uint64_t tick, const char *text)
 
 static bool put_odd_tick(struct copy *copy, struct entry tick, uint64_t hash)
 {
-    const struct buffer *image = &copy->odd_state;
+    const struct mapping *image = &copy->odd_state;
     struct entry state = {
         .kind = ENTRY_STATE, .tick = tick.tick, .data = image->data, .size = image->size};
     struct buffer blocks = {0};
@@ -54,15 +54,19 @@ static bool put_odd_tick(struct copy *copy, struct entry tick, uint64_t hash)
 
 static bool copy_entries(struct copy *copy, const struct tape *tape, uint64_t match_position)
 {
-    const struct log_entry *own = BUFFER_ITEMS(copy->log, struct log_entry);
-    const struct log_entry *end = own + BUFFER_COUNT(copy->log, struct log_entry);
+    size_t offset = tape->log_start;
     const struct entry *entry = NULL;
     while ((entry = recording_next(&copy->from, copy->problem)) != NULL) {
         bool is_state = entry->kind == ENTRY_START || entry->kind == ENTRY_TICK;
         if (entry->kind == ENTRY_END || (is_state && entry->tick > tape->last_tick)) return true;
         if (entry->kind == ENTRY_PATH && entry->tick > tape->last_tick) continue;
-        for (; is_state && own < end && own->position == match_position + entry->tick; own++)
+        while (is_state && offset + sizeof(struct log_entry) <= copy->log.size) {
+            const struct log_entry *own = (const void *)(copy->log.bytes + offset);
+            if (own->position != match_position + entry->tick) break;
             if (own->hash != entry->hash) return put_odd_tick(copy, *entry, own->hash);
+            scroll_advance(&copy->log, offset, offset + sizeof *own);
+            offset += sizeof *own;
+        }
         if (!recording_unpack(&copy->from, copy->problem) ||
             !writer_put(copy->to, entry, copy->problem))
             return false;
@@ -86,9 +90,8 @@ bool arena_write_client_tape(const struct arena *arena, const struct arena_seat 
     struct copy copy = {.problem = problem};
     if (!hosts)
         return FAIL(problem, VERDICT_ERROR, "a client played a match that its host did not");
-    bool ok = ((read_part(seat->log, tape->log_start, tape->log_end, &copy.log) &&
-                read_part(seat->odd_state.file, 0, UINT64_MAX, &copy.odd_state)) ||
-               FAIL_MEMORY(problem)) &&
+    bool ok = open_log(&copy, seat->log, tape->log_end) &&
+              mapping_open(&copy.odd_state, seat->odd_state.path, problem) &&
               recording_open(&copy.from, hosts->output.path, problem) &&
               (copy.to = writer_open(&def, copy.from.header, problem)) != NULL &&
               put_note(&copy, tape->first_tick,
@@ -98,7 +101,7 @@ bool arena_write_client_tape(const struct arena *arena, const struct arena_seat 
               writer_put(copy.to, &(struct entry){.kind = ENTRY_END, .text = ""}, problem);
     if (copy.to) writer_free(copy.to);
     recording_close(&copy.from);
-    buffer_free(&copy.log);
-    buffer_free(&copy.odd_state);
+    scroll_close(&copy.log);
+    mapping_close(&copy.odd_state);
     return ok;
 }

@@ -13,6 +13,8 @@
 
 enum { BLOCK_SIZE = 1 << 16, ERRORS_KEPT = 1 << 18, POLL_MS = 50, BATCH_US = 500 };
 
+#define GRACE_S 2.0 /* for a compiler to remove its temporary files */
+
 struct supervision {
     const struct job_def *def;
     struct job *job;
@@ -81,23 +83,50 @@ static bool has_ended(pid_t pid)
     return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
+/* Asks them all to end, and waits a while for that. Returns whether the first one has ended. */
+static bool call_off(pid_t pid)
+{
+    bool is_reaped = false;
+    double deadline_s = clock_seconds() + GRACE_S;
+    kill(-pid, SIGTERM);
+    for (pid_t ended;
+         clock_seconds() < deadline_s && (ended = waitpid(-pid, NULL, WNOHANG)) >= 0;) {
+        is_reaped |= ended == pid;
+        if (ended == 0) usleep(BATCH_US);
+    }
+    return is_reaped;
+}
+
+/* Returns waitpid's status. One that is called off has failed, however politely it ends. */
+static int end_all(const struct job_def *def, pid_t pid)
+{
+    bool is_off = is_called_off(def) && !has_ended(pid);
+    bool is_reaped = is_off && call_off(pid);
+    int status = 0;
+    kill(-pid, SIGKILL);
+    if (!is_reaped) {
+        kill(pid, SIGKILL);
+        waitpid(pid, &status, 0);
+    }
+    while (waitpid(-pid, NULL, 0) > 0) continue;
+    return is_off ? W_EXITCODE(0, SIGTERM) : status;
+}
+
 /* The end of its output is no sign of its own end: a server that it started may hold the pipes. */
 static void supervise(struct supervision *run, pid_t pid)
 {
+    int mute_ms = 0;
     while (!has_ended(pid) && !is_called_off(run->def) && !run->job->timed_out) {
         bool is_mute = run->streams[STDOUT_FILENO].fd < 0;
-        poll(run->streams, PROCESS_STREAMS, is_mute ? 1 : POLL_MS);
+        if (is_mute && mute_ms < POLL_MS) mute_ms++;
+        poll(run->streams, PROCESS_STREAMS, is_mute ? mute_ms : POLL_MS);
         if (run->streams[STDIN_FILENO].fd >= 0) feed(run);
         size_t got = drain(run, STDOUT_FILENO) + drain(run, STDERR_FILENO);
         run->job->timed_out = run->deadline_s > 0 && clock_seconds() > run->deadline_s;
         /* Waking for each tick's line would cost more than the tick. */
         if (got > 0 && got < BLOCK_SIZE / 16) usleep(BATCH_US);
     }
-    int status = 0;
-    kill(-pid, SIGKILL);
-    kill(pid, SIGKILL);
-    waitpid(pid, &status, 0);
-    while (waitpid(-pid, NULL, 0) > 0) continue;
+    int status = end_all(run->def, pid);
     while (drain(run, STDOUT_FILENO) + drain(run, STDERR_FILENO) > 0 && !interruption_is_pending())
         continue;
     run->job->status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
@@ -115,10 +144,12 @@ bool job_run(const struct job_def *def, struct job *job)
     struct process_def process = {.arguments = BUFFER_ITEMS(def->arguments->list, const char *),
                                   .environment = def->environment,
                                   .folder = def->folder,
+                                  .forgets_git = def->forgets_git,
                                   .leads = !def->is_nested,
                                   .leaves_no_core = true};
-    pid_t pid =
-        is_ready ? process_start(&process, (int[]){pipes[0][0], pipes[1][1], pipes[2][1]}) : -1;
+    const int streams[] = {pipes[0][0], def->log ? def->log : pipes[1][1],
+                           def->log ? def->log : pipes[2][1]};
+    pid_t pid = is_ready ? process_start(&process, streams) : -1;
     struct supervision run = {.def = def, .job = job};
     for (int i = 0; i < PROCESS_STREAMS; i++) {
         bool is_input = i == STDIN_FILENO;

@@ -1,5 +1,5 @@
-/* Runs a compiler or a runner: feeds it, reads it as it goes, and ends it with all that it started.
- */
+/* Runs a build or a runner: feeds it, reads it as it goes, and ends it with all that it started.
+ * Run in a pool that tidies (run/pool.h), none of that outlives simctl, however simctl ends. */
 #ifndef OS_JOB_H
 #define OS_JOB_H
 
@@ -15,6 +15,8 @@ struct job_def {
     struct mapping input[JOB_INPUTS]; /* its standard input, one after the other */
     double patience_s;                /* how long it may take; 0 for no limit */
     bool outlasts_interrupt;          /* it tidies up, so it runs even after Ctrl-C */
+    bool forgets_git;                 /* as in process_def */
+    int log;                          /* an open file that gets all that it prints; 0 for none */
     bool is_nested; /* the caller is part of a job, and this is to end with that */
 
     /* Gets standard output, which otherwise goes with the errors. Returns the patience from now on,

@@ -62,16 +62,11 @@ pid_t process_start(const struct process_def *def, const int streams[PROCESS_STR
     _exit(PROCESS_NOT_STARTED);
 }
 
-int process_status(int status)
-{
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
-
 static int await(pid_t pid)
 {
     int status = 0;
-    return pid > 0 && waitpid(pid, &status, 0) == pid ? process_status(status)
-                                                      : PROCESS_NOT_STARTED;
+    if (pid <= 0 || waitpid(pid, &status, 0) != pid) return PROCESS_NOT_STARTED;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 int process_hand_over(const char *const *arguments, int output)

@@ -32,9 +32,6 @@ int process_hand_over(const char *const *arguments, int output);
 /* `streams` are its standard input, output and error; -1 is /dev/null. Returns -1 on failure. */
 pid_t process_start(const struct process_def *def, const int streams[PROCESS_STREAMS]);
 
-/* Turns waitpid's status into process_run's. */
-int process_status(int status);
-
 /* As fork. */
 pid_t process_fork(void);
 

@@ -1,9 +1,24 @@
 #include "run/lua_module.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "format/encoding.h"
+
+static char *decode(const char *bytes, size_t *size, char error[LUA_MESSAGE_SIZE])
+{
+    struct buffer room = {0};
+    struct problem problem = {.message = "out of memory"};
+    char *text = encoding_to_utf8(&bytes, size, &room, &problem) ? malloc(*size + 1) : NULL;
+    if (text)
+        memcpy(text, bytes, *size);
+    else
+        text_copy(error, LUA_MESSAGE_SIZE, problem.message);
+    buffer_free(&room);
+    return text;
+}
 
 const struct lua_game *lua_module_load(const char *path, struct problem *problem)
 {
@@ -12,6 +27,7 @@ const struct lua_game *lua_module_load(const char *path, struct problem *problem
         problem_set(problem, VERDICT_ERROR, "%s", error);
         return NULL;
     }
+    lua_game_decode_with(decode);
     const struct lua_game *game = lua_game_load(path, error, sizeof error);
     if (!game) problem_set(problem, VERDICT_UNUSABLE, "%s cannot be used: %s", path, error);
     return game;

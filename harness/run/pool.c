@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include "os/interruption.h"
 
@@ -25,6 +26,8 @@ static void work(void *context, struct watch *watch)
         sigset_t before;
         interruption_on_orphaning();
         interruption_defer(&before);
+        /* It must outlive a SIGKILL that is sent to all of simctl's group. */
+        setsid();
         /* What its programs leave running becomes its own to wait for. */
         prctl(PR_SET_CHILD_SUBREAPER, 1);
     }

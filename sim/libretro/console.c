@@ -1,32 +1,11 @@
 #include "console.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    /* Some cores set their machine up only once it runs. */
-    MAX_WARM_UP_FRAMES = 8,
-    MAX_OPEN_FOLDERS = 16
-};
-
-static bool make_folder(struct console *console, struct retro_error *error)
-{
-    const char *parent = getenv("TMPDIR");
-    if (!parent || !parent[0]) parent = "/tmp";
-    snprintf(console->folder, sizeof console->folder, "%s/simctl-libretro-XXXXXX", parent);
-    if (mkdtemp(console->folder)) return true;
-    console->folder[0] = '\0';
-    return REFUSE(error, "cannot make a save folder in %.400s: %s", parent, strerror(errno));
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    remove(path);
-    return 0;
-}
+/* Some cores set their machine up only once it runs. */
+enum { MAX_WARM_UP_FRAMES = 8 };
 
 /* Even cores that take the bytes look at the path, for its extension. One that needs the path gets
  * the original, since a disc's index names the files beside it. */
@@ -39,7 +18,7 @@ static bool place_content(struct frontend *frontend, const simctl_match *match,
         snprintf(path, PATH_MAX, "%s", match->content_path);
         return true;
     }
-    snprintf(path, PATH_MAX, "%.*s/content.%s", PATH_MAX - 32, console->folder,
+    snprintf(path, PATH_MAX, "%.*s/content.%s", PATH_MAX - 32, console->folder.path,
              frontend->facts.extension);
     FILE *file = fopen(path, "wb");
     bool written = file && fwrite(match->content, match->content_size, 1, file) == 1;
@@ -79,7 +58,7 @@ static bool start(struct frontend *frontend, const simctl_match *match, struct r
     struct console *console = &frontend->console;
     struct core_library *library = &frontend->library;
     if (!core_options_start(&console->options, match->params, error) ||
-        !make_folder(console, error))
+        !save_folder_make(&console->folder, error))
         return false;
     if (!library->handle &&
         !core_library_open(library, frontend->core_path, frontend->has_run, error))
@@ -124,8 +103,7 @@ void console_power_off(struct frontend *frontend)
         frontend->library.deinit();
         core_library_close(&frontend->library);
     }
-    if (console->folder[0])
-        nftw(console->folder, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    save_folder_remove(&console->folder);
     core_options_free(&console->options);
     core_memory_free(&console->memory);
     screen_free(&console->screen);

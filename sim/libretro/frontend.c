@@ -36,7 +36,7 @@ __attribute__((format(printf, 2, 3))) static void keep_error(enum retro_log_leve
 static const char *system_folder(void)
 {
     const char *folder = getenv("LIBRETRO_SYSTEM_DIRECTORY");
-    return folder && folder[0] ? folder : current->console.folder;
+    return folder && folder[0] ? folder : current->console.folder.path;
 }
 
 static bool answer_question(unsigned command, void *data)
@@ -58,7 +58,7 @@ static bool answer_question(unsigned command, void *data)
         return true;
     case RETRO_ENVIRONMENT_GET_SAVE_DIRECTORY:
     case RETRO_ENVIRONMENT_GET_CORE_ASSETS_DIRECTORY:
-        *(const char **)data = console->folder;
+        *(const char **)data = console->folder.path;
         return true;
     case RETRO_ENVIRONMENT_GET_INPUT_DEVICE_CAPABILITIES:
         *(uint64_t *)data = 1 << RETRO_DEVICE_JOYPAD | 1 << RETRO_DEVICE_ANALOG;

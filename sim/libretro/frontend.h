@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "adapter.h"
+#include "folder.h"
 #include "library.h"
 #include "memory.h"
 #include "options.h"
@@ -15,7 +16,7 @@ enum { LIBRETRO_MAX_PADS = 8 };
 /* All that lasts from power-on to power-off. It is zeroed in between. */
 struct console {
     bool is_initialised, is_loaded;
-    char folder[PATH_MAX]; /* for saves; empty at each power-on */
+    struct save_folder folder; /* empty at each power-on */
     char content_path[PATH_MAX];
     struct core_options options;
     struct core_memory memory;

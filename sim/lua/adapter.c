@@ -308,6 +308,11 @@ const struct lua_game *lua_game_load(const char *path, char *error, size_t capac
     return process.is_loaded ? &script->game : NULL;
 }
 
+void lua_game_decode_with(lua_decoder *decode)
+{
+    process.script.decode = decode;
+}
+
 void lua_game_steer(const struct lua_probe *probe)
 {
     process.script.is_steered = true;

@@ -129,6 +129,24 @@ static int native_hash(lua_State *L)
     return 1;
 }
 
+/* decode(bytes): a source file's text; or nil, and why not. */
+static int native_decode(lua_State *L)
+{
+    char error[LUA_MESSAGE_SIZE] = "";
+    size_t size = 0;
+    const char *bytes = lua.tolstring(L, 1, &size);
+    lua_decoder *decode = vm_of(L)->script->decode;
+    if (!decode) return 1;
+    char *text = decode(bytes, &size, error);
+    if (text)
+        lua.pushlstring(L, text, size);
+    else
+        lua.pushnil(L);
+    free(text);
+    lua.pushstring(L, error);
+    return 2;
+}
+
 static int native_identity(lua_State *L)
 {
     lua.pushstring(L, vm_of(L)->identity);
@@ -162,6 +180,7 @@ static void boot(struct vm *vm, void *context)
 {
     static const struct native natives[] = {{"part", native_part},
                                             {"hash", native_hash},
+                                            {"decode", native_decode},
                                             {"identity", native_identity},
                                             {"pin", native_pin},
                                             {"ctype", native_ctype},

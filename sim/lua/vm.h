@@ -13,6 +13,7 @@ struct script {
     struct lua_game game;
     char folder[PATH_MAX]; /* ends in a slash */
     const char *file;      /* within it */
+    lua_decoder *decode;
     struct internals internals;
     struct graph graph;   /* of the state that was last looked at */
     struct lua_list keys; /* room for putting a table's keys in order */

@@ -125,15 +125,35 @@ Test(bisect_commits, two_searches_at_once_share_their_builds)
     assert_contains((const char *)read_file("../two").data, id_of("bad"));
 }
 
-Test(bisect_commits, an_interrupted_build_leaves_nothing)
+/* The build sends simctl a signal, beside a process that only SIGKILL ends and one that tidies. */
+static struct outcome search_until(const char *kill)
 {
     start();
+    write_text("../signal.sh",
+               "cd $XDG_CACHE_HOME/..; mkfifo ready; (trap '' TERM; exec sleep 900 >ready) & "
+               "echo $! $PPID >pids; exec 3<ready; trap 'touch tidied; exit' TERM; "
+               "kill $1$(cut -d' ' -f4 /proc/$PPID/stat); while :; do wait; done");
     run("save next");
-    /* The build interrupts simctl, which is the parent of its keeper. */
-    struct outcome stopped = shell("env --default-signal=INT %s bisect ../a.simrec --sim game.so "
-                                   "--build 'sleep 900 & echo $! >$XDG_CACHE_HOME/../pid; "
-                                   "kill -INT $(cut -d\" \" -f4 /proc/$PPID/stat); wait'",
-                                   in_build("simctl"));
-    cr_assert_eq(stopped.status, 130, "%s", stopped.err);
-    run("test ! -e /proc/$(cat ../pid); test -z \"$(ls ../cache/simctl/bisect | grep -v .lock)\"");
+    return shell("setsid -w env --default-signal=INT simctl bisect ../a.simrec --sim game.so "
+                 "--build 'exec sh $XDG_CACHE_HOME/../signal.sh \"%s\"'",
+                 kill);
+}
+
+static void assert_nothing_is_left(void)
+{
+    run("for pid in $(cat ../pids); do test ! -e /proc/$pid/fd/0; done; test -e ../tidied; "
+        "test -z \"$(ls ../cache/simctl/bisect | grep -v .lock)\"");
+}
+
+Test(bisect_commits, an_interrupted_build_leaves_nothing)
+{
+    cr_assert_eq(search_until("-INT ").status, 130);
+    assert_nothing_is_left();
+}
+
+Test(bisect_commits, a_build_does_not_outlive_the_killing_of_simctls_whole_group)
+{
+    cr_assert_eq(search_until("-KILL -").status, 137);
+    await_shell("test ! -e /proc/$(cut -d' ' -f2 ../pids)/fd/0");
+    assert_nothing_is_left();
 }

@@ -139,8 +139,29 @@ Test(libretro_cli, a_core_that_cannot_run_is_refused_with_the_cause)
 
 Test(libretro_cli, a_core_that_quits_ends_the_match)
 {
-    setenv("TMPDIR", ".", 1); /* a match that dies leaves its save folder */
     struct outcome record = record_toy("-DQUITS_AT=12", "--content game.toy");
     assert_verdict(record, "crashed");
     assert_member(record, "tick", "12");
+}
+
+Test(libretro_cli, the_save_folder_goes_however_the_match_ends)
+{
+    const char *is_empty = "test -z \"$(ls tmp)\"";
+    const char *core = toy_core("");
+    const char *quitter = toy_core("-DQUITS_AT=12");
+    const char *record = "TMPDIR=tmp setsid simctl record --content game.toy -o a.simrec --sim";
+    cr_assert_eq(shell("mkdir tmp; %s libretro:%s --ticks 20 && %s", record, core, is_empty).status,
+                 0);
+    cr_assert_eq(shell("%s libretro:%s --ticks 20", record, quitter).status, 4);
+    await_shell(is_empty);
+    for (int i = 0; i < 2; i++) {
+        struct outcome ended =
+            shell("%s libretro:%s --ticks 2000000000 & "
+                  "while %s && kill -0 $!; do sleep 0.01; done; kill %s -$!; wait $!",
+                  record, core, is_empty, i ? "-KILL" : "-TERM");
+        cr_assert_eq(ended.status, i ? 137 : 143, "%s", ended.err);
+        await_shell(is_empty);
+    }
+    setenv("TMPDIR", "absent", 1);
+    expect_refusal(record_toy("", "--content game.toy"), "cannot make a save folder in absent");
 }

@@ -114,3 +114,34 @@ Test(lua_faults, without_luajit_the_rest_works_and_says_what_to_install)
     assert_contains(member(simctl("check %s", lua_sim("lock")), "message"),
                     "which libm.so.6 is not");
 }
+
+Test(lua_faults, sources_read_alike_however_an_editor_saves_them)
+{
+    static const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE"};
+    shell("mkdir clean saved");
+    write_text("clean/rules.lua",
+               "return {name = 'Zo\xc3\xab', step = function(n) return n + 1 end}\n");
+    write_text("clean/game.lua",
+               "local rules = require 'rules'\n"
+               "return {init = function() return {n = 0, rules = dofile 'rules.lua'} end,\n"
+               "  tick = function(state)\n"
+               "    state.n = rules.step(state.n) + 0\n"
+               "  end}\n");
+    struct outcome clean = simctl("record --sim clean/game.lua --ticks 5 -o a.simrec");
+    for (size_t i = 0; i < sizeof encodings / sizeof *encodings; i++) {
+        shell("for file in game.lua rules.lua; do printf '\\357\\273\\277' | cat - clean/$file | "
+              "iconv -f UTF-8 -t %s >saved/$file; done",
+              encodings[i]);
+        struct outcome saved = simctl("replay a.simrec --sim saved/game.lua");
+        assert_verdict(saved, "pass");
+        assert_member(saved, "hash", member(clean, "hash"));
+    }
+    assert_findings(simctl("check --sim saved/game.lua --ticks 5"), "");
+    shell("sed 's/+ 0/+ 1/' clean/game.lua | iconv -f UTF-8 -t UTF-16 >saved/game.lua");
+    assert_contains(
+        member(simctl("bisect a.simrec --sim clean/game.lua --sim saved/game.lua"), "writes"),
+        "\"state.n = rules.step(state.n) + 1\"");
+    shell("printf x >>saved/rules.lua");
+    assert_contains(member(simctl("replay a.simrec --sim saved/game.lua"), "message"),
+                    "rules.lua: line 2: this is neither UTF-8 nor UTF-16 text");
+}

@@ -327,3 +327,15 @@ Test(netsim, a_wrong_call_names_its_fault)
         assert_contains(member(outcome, "message"), calls[i][1]);
     }
 }
+
+Test(netsim, recording_a_snapshot_client_takes_no_memory_for_its_ticks)
+{
+    /* Freed memory that a sanitizer holds back is not the program's. */
+    const char *run = format("ASAN_OPTIONS=quarantine_size_mb=0 simctl netsim --sim %s "
+                             "--protocol snapshot -o out --ticks",
+                             zoo("blip", "-DFIXED"));
+    struct outcome hour = shell("%s 216000", run);
+    struct outcome longer = shell("%s %d", run, 216000 * (int)soak_count(3, 10));
+    cr_assert(hour.status == 0 && longer.status == 0, "%s", longer.out);
+    cr_assert_leq(longer.peak_memory_kb, hour.peak_memory_kb + 1024);
+}

@@ -171,6 +171,13 @@ struct outcome shell(const char *pattern, ...)
     return run_command(command);
 }
 
+void await_shell(const char *command)
+{
+    struct outcome outcome =
+        shell("for try in $(seq 6000); do (%s) && exit; sleep 0.02; done; exit 1", command);
+    cr_assert_eq(outcome.status, 0, "it never held: %s", command);
+}
+
 struct outcome simctl(const char *pattern, ...)
 {
     static const char *const verdicts[] = {" pass ",         " diverged invariant findings ",

@@ -43,6 +43,9 @@ struct outcome {
 /* Runs a shell command, in which `simctl` is the program under test. */
 struct outcome shell(const char *pattern, ...) PRINTF_LIKE(1);
 
+/* Repeats a shell command until it succeeds, and fails the test after two minutes. */
+void await_shell(const char *command);
+
 /* Runs `simctl ARGUMENTS --json`, and asserts that stdout is exactly one object, whose verdict
  * agrees with the exit code. */
 struct outcome simctl(const char *pattern, ...) PRINTF_LIKE(1);

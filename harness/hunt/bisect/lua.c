@@ -118,31 +118,25 @@ static bool take_log(const struct lua_pass *pass, struct trace *trace, struct re
     return ok;
 }
 
-void lua_trace_run(const struct trace_def *def, struct trace *trace, struct result *result)
+bool lua_trace_run(const struct trace_def *def, struct trace *trace, struct run *run,
+                   struct result *result)
 {
+    struct problem *problem = &run->result.problem;
     struct lua_pass pass = {.def = def};
     struct lua_watch *watch = &pass.watch;
-    memset(trace, 0, sizeof *trace);
-    if (def->tick == 0) {
-        trace_skip(result, def, "", "a Lua game's state has no paths until `init` returns it");
-        return;
-    }
+    if (def->tick == 0)
+        return FAIL(problem, VERDICT_UNUSABLE,
+                    "a Lua game's state has no paths until `init` returns it");
     for (; watch->path_count < def->fields->count && watch->path_count < LUA_PATHS_WATCHED;
          watch->path_count++)
         watch->paths[watch->path_count] = def->fields->items[watch->path_count].path;
-    struct run *run = calloc(1, sizeof *run);
-    watch->log = shared_memory(sizeof *watch->log);
-    if (run && watch->log)
-        child_run(
-            &(struct child_def){
-                .work = play_pass, .context = &pass, .timeout_s = def->timeout_s, .quiet = true},
-            run);
-    bool failed = run && run->result.problem.verdict != VERDICT_PASS;
-    trace->has_run = !failed;
-    if (failed || !run || !watch->log || !take_log(&pass, trace, result)) {
-        trace_skip(result, def, "", failed ? run->result.problem.message : "out of memory");
-        trace_free(trace);
-    }
+    if (!(watch->log = shared_memory(sizeof *watch->log))) return FAIL_MEMORY(problem);
+    child_run(
+        &(struct child_def){
+            .work = play_pass, .context = &pass, .timeout_s = def->timeout_s, .quiet = true},
+        run);
+    bool ran = problem->verdict == VERDICT_PASS &&
+               (take_log(&pass, trace, result) || FAIL_MEMORY(problem));
     shared_memory_free(watch->log, sizeof *watch->log);
-    free(run);
+    return ran;
 }

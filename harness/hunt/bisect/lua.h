@@ -4,7 +4,8 @@
 
 #include "hunt/bisect/trace.h"
 
-/* As trace_run. */
-void lua_trace_run(const struct trace_def *def, struct trace *trace, struct result *result);
+/* Fills in an empty trace. If it cannot, the reason is the problem of `run`. */
+bool lua_trace_run(const struct trace_def *def, struct trace *trace, struct run *run,
+                   struct result *result);
 
 #endif

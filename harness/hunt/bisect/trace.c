@@ -1,15 +1,15 @@
 /* The supervisor's side of a trace. */
 #include "hunt/bisect/trace.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
+#include "format/encoding.h"
 #include "hunt/bisect/lua.h"
 #include "hunt/bisect/pass.h"
+#include "os/files.h"
 
 static bool start_pass(struct pass *pass, struct child *child, struct problem *problem)
 {
@@ -48,24 +48,31 @@ static bool open_pass(struct pass *pass, const struct trace_def *def, struct pro
     return (pass->findings && pass->log) || FAIL_MEMORY(problem);
 }
 
+static void copy_line(struct origin *origin, const char *text, size_t size, uint32_t number)
+{
+    const char *end = text + size;
+    for (; number > 1; number--)
+        if (!(text = memchr(text, '\n', (size_t)(end - text))) || ++text == end) return;
+    while (text < end && (*text == ' ' || *text == '\t')) text++;
+    size_t length = 0;
+    for (; text < end && !strchr("\r\n", *text) && length + 1 < sizeof origin->source; text++)
+        origin->source[length++] = (char)(*text == '\t' ? ' ' : *text);
+    origin->source[length] = '\0';
+}
+
 void origin_read_source(struct origin *origin)
 {
     const struct frame *frame = origin_frame(origin);
-    struct stat status;
-    if (frame->line == 0 || stat(frame->file, &status) != 0 || !S_ISREG(status.st_mode)) return;
-    FILE *file = fopen(frame->file, "re");
-    if (!file) return;
-    char *line = NULL;
-    size_t size = 0;
-    uint32_t number = 0;
-    while (number < frame->line && getline(&line, &size, file) >= 0) number++;
-    if (number == frame->line) {
-        line[strcspn(line, "\r\n")] = '\0';
-        for (char *tab = line; (tab = strchr(tab, '\t')) != NULL;) *tab = ' ';
-        text_copy(origin->source, sizeof origin->source, line + strspn(line, " "));
-    }
-    free(line);
-    fclose(file);
+    struct problem unheard;
+    struct mapping file;
+    struct buffer room = {0};
+    if (frame->line == 0 || !mapping_open(&file, frame->file, &unheard)) return;
+    const char *text = (const char *)file.data;
+    size_t size = file.size;
+    if (size > 0 && encoding_to_utf8(&text, &size, &room, &unheard))
+        copy_line(origin, text, size, frame->line);
+    buffer_free(&room);
+    mapping_close(&file);
 }
 
 /* An allocator keeps its lists in memory that is about to be a field, or has just been one. */
@@ -148,25 +155,32 @@ static bool take_paths(const struct pass *pass, struct trace *trace, struct resu
     return true;
 }
 
-void trace_run(const struct trace_def *def, struct trace *trace, struct result *result)
+static bool native_trace_run(const struct trace_def *def, struct trace *trace, struct run *run,
+                             struct result *result)
 {
-    if (def->stage->sim.kind == SIM_LUA) {
-        lua_trace_run(def, trace, result);
-        return;
-    }
     struct pass pass = {0};
-    struct run *run = calloc(1, sizeof *run);
-    memset(trace, 0, sizeof *trace);
-    bool ran = run && open_pass(&pass, def, &run->result.problem) && run_pass(&pass, run) &&
+    bool ran = open_pass(&pass, def, &run->result.problem) && run_pass(&pass, run) &&
                (!pass.findings->wants_another_pass || run_pass(&pass, run));
-    trace->has_run = ran;
     if (ran) memcpy(trace->compiler, pass.findings->compiler, sizeof trace->compiler - 1);
-    if (!ran || !take_paths(&pass, trace, result) || !take_writes(&pass, run->game.module, trace)) {
-        trace_skip(result, def, "", run && !ran ? run->result.problem.message : "out of memory");
-        trace_free(trace);
-    }
+    ran =
+        ran && ((take_paths(&pass, trace, result) && take_writes(&pass, run->game.module, trace)) ||
+                FAIL_MEMORY(&run->result.problem));
     shared_memory_free(pass.findings, sizeof *pass.findings);
     store_log_free(pass.log);
+    return ran;
+}
+
+void trace_run(const struct trace_def *def, struct trace *trace, struct result *result)
+{
+    struct run *run = calloc(1, sizeof *run);
+    memset(trace, 0, sizeof *trace);
+    trace->has_run =
+        run && (def->stage->sim.kind == SIM_LUA ? lua_trace_run(def, trace, run, result)
+                                                : native_trace_run(def, trace, run, result));
+    if (!trace->has_run) {
+        trace_skip(result, def, "", run ? run->result.problem.message : "out of memory");
+        trace_free(trace);
+    }
     free(run);
 }
 

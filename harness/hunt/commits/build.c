@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,9 +14,10 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "os/cache.h"
-#include "os/keeper.h"
+#include "os/files.h"
+#include "run/pool.h"
 
-enum { FIRST_SIGNAL_STATUS = 128, OPEN_FOLDERS = 16, MOST_LOG = 1 << 20 };
+enum { OPEN_FOLDERS = 16, MOST_LOG = 1 << 20 };
 
 /* An entry counts only once it holds one of these, which is made last. */
 static const char built_mark[] = "built";
@@ -117,10 +117,8 @@ static bool make_entry(const struct builder *builder, const struct commit *commi
         return cannot_check_out(commit, build->log, problem);
     }
     const char *const arguments[] = {"sh", "-c", builder->command, NULL};
-    struct process_def def = {.arguments = arguments,
-                              .folder = join(path, build->tree, builder->repository.prefix),
-                              .forgets_git = true};
-    int status = keeper_run(&def, log);
+    int status =
+        run_in_checkout(log, join(path, build->tree, builder->repository.prefix), arguments);
     build->lacks_submodule = !whole;
     build->is_built = status == 0 && is_file(build->module);
     if (status == 0 && !build->is_built)
@@ -140,15 +138,37 @@ static bool make_entry(const struct builder *builder, const struct commit *commi
     return true;
 }
 
-/* Returns the open file that holds the lock, or -1. Another search may be building this entry. */
-static int lock_entry(const char *entry)
+struct order {
+    const struct builder *builder;
+    const struct commit *commit;
+    const char *entry;
+    struct build *build;
+};
+
+static void fill_order(void *context, const struct pool_task *task, struct watch *watch)
 {
-    char path[PATH_MAX] = "";
-    text_append(path, sizeof path, "%s.lock", entry);
-    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (file < 0 || flock(file, LOCK_EX) == 0) return file;
-    close(file);
-    return -1;
+    const struct order *order = context;
+    (void)task;
+    if (!make_entry(order->builder, order->commit, order->entry, order->build,
+                    &watch->result.problem))
+        cache_remove(order->entry);
+}
+
+/* In a process that ends the build and removes its half of an entry, even if simctl is killed. */
+static bool make_entry_apart(struct order order, struct problem *problem)
+{
+    struct build *build = order.build;
+    if (!(order.build = shared_memory(sizeof *build))) return FAIL_MEMORY(problem);
+    *order.build = *build;
+    sigset_t before;
+    interruption_defer(&before);
+    bool is_made = pool_run(
+        &(struct pool_def){.count = 1, .tidies = true, .context = &order, .work = fill_order},
+        problem);
+    interruption_allow(&before);
+    *build = *order.build;
+    shared_memory_free(order.build, sizeof *build);
+    return is_made;
 }
 
 bool builder_get(struct builder *builder, const struct commit *commit, bool insist,
@@ -161,22 +181,17 @@ bool builder_get(struct builder *builder, const struct commit *commit, bool insi
     join(build->tree, entry, "tree");
     join(build->module, build->tree, builder->module);
     join(build->log, entry, "log");
-    int lock = lock_entry(entry);
-    if (lock < 0)
-        return FAIL(problem, VERDICT_ERROR, "cannot lock a file in %.400s: %s", builder->cache,
-                    strerror(errno));
+    /* Another search may be building this entry. */
+    int lock = file_lock(path_format("%s.lock", entry).text, problem);
+    if (lock < 0) return false;
     build->is_built = is_file(join(path, entry, built_mark)) && is_file(build->module);
     build->was_cached = build->is_built || (!insist && is_file(join(path, entry, failed_mark)));
     bool ok = true;
     if (build->was_cached) {
         builder->cached++;
     } else {
-        sigset_t before;
-        interruption_defer(&before);
-        ok = make_entry(builder, commit, entry, build, problem);
-        if (!ok) cache_remove(entry);
+        ok = make_entry_apart((struct order){builder, commit, entry, build}, problem);
         builder->made += ok;
-        interruption_allow(&before);
     }
     close(lock);
     return ok;

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "os/keeper.h"
+#include "os/job.h"
 
 enum { MOST_NESTED_SUBMODULES = 8 };
 
@@ -103,10 +103,17 @@ struct source {
     const char *top, *store;
 };
 
-static bool run_git(int log, const char *folder, const char *const *arguments)
+int run_in_checkout(int log, const char *folder, const char *const *arguments)
 {
-    struct process_def def = {.arguments = arguments, .folder = folder, .forgets_git = true};
-    return keeper_run(&def, log) == 0;
+    struct words words = {0};
+    struct job job;
+    while (*arguments) words_add(&words, "%s", *arguments++);
+    job_run(
+        &(struct job_def){.arguments = &words, .folder = folder, .forgets_git = true, .log = log},
+        &job);
+    job_free(&job);
+    words_free(&words);
+    return job.signal ? FIRST_SIGNAL_STATUS + job.signal : job.status;
 }
 
 /* Of a shallow repository, git clones only what the branches reach, and shares nothing. */
@@ -122,14 +129,14 @@ static bool share_objects(const char *store, const char *folder)
 
 static bool clone_at(const char *store, const char *id, const char *folder, int log)
 {
-    return run_git(log, "/",
-                   (const char *[]){"git", "-c", "core.hooksPath=/dev/null", "clone", "-q",
-                                    "--shared", "--no-checkout", "--template=", "--", store, folder,
-                                    NULL}) &&
-           share_objects(store, folder) &&
-           run_git(log, folder,
-                   (const char *[]){"git", "-c", "core.hooksPath=/dev/null", "checkout", "-q", "-f",
-                                    "--detach", id, NULL});
+    const char *const clone[] = {"git",           "-c",          "core.hooksPath=/dev/null",
+                                 "clone",         "-q",          "--shared",
+                                 "--no-checkout", "--template=", "--",
+                                 store,           folder,        NULL};
+    const char *const check_out[] = {
+        "git", "-c", "core.hooksPath=/dev/null", "checkout", "-q", "-f", "--detach", id, NULL};
+    return run_in_checkout(log, "/", clone) == 0 && share_objects(store, folder) &&
+           run_in_checkout(log, folder, check_out) == 0;
 }
 
 /* Where git keeps a submodule that is not checked out at `path` today: under its name. */

@@ -7,7 +7,7 @@
 #include "base/problem.h"
 #include "os/process.h"
 
-enum { COMMIT_SIZE = 65, SHORT_COMMIT = 12 };
+enum { COMMIT_SIZE = 65, SHORT_COMMIT = 12, FIRST_SIGNAL_STATUS = 128 };
 
 struct commit {
     char id[COMMIT_SIZE]; /* in full */
@@ -36,5 +36,8 @@ bool git_resolve(const char *revision, struct commit *commit);
  * never fetches. `whole` is cleared if a submodule is left out. What git prints goes to `log`. */
 bool git_check_out(const struct repository *repository, const struct commit *commit,
                    const char *folder, int log, bool *whole);
+
+/* Runs a job that is to know nothing of the user's repository. Returns its status as sh would. */
+int run_in_checkout(int log, const char *folder, const char *const *arguments);
 
 #endif

@@ -26,6 +26,13 @@ local function read(path)
     return text, why and path .. ": " .. why
 end
 
+local function read_source(path)
+    local bytes, problem = read(path)
+    if not bytes then return nil, problem end
+    local text, why = native.decode(bytes)
+    return text or error(path .. ": " .. why .. "; save it as UTF-8", 0)
+end
+
 local function count(name, text)
     if name and name ~= main_file then counted[name] = native.hash(text) end
 end
@@ -40,7 +47,7 @@ local function search(module, paths)
     local tried = ""
     for template in paths:gmatch("[^;]+") do
         local path, name = resolve((template:gsub("%?", (module:gsub("%.", "/"):gsub("%%", "%%%%")))))
-        local text = read(path)
+        local text = read_source(path)
         if text then return text, path, name end
         if name then tried = tried .. "\n\tno file '" .. name .. "'" end
     end
@@ -118,7 +125,7 @@ local function take_over_loading()
     local function load_file(given, ...)
         if type(given) ~= "string" then return loadfile(given, ...) end
         local path, name = resolve(given)
-        local text, problem = read(path)
+        local text, problem = read_source(path)
         if not text then return nil, "cannot open " .. problem end
         count(name, text)
         files.modules["@" .. (name or path)] = files.modules["@" .. (name or path)] or name or path
@@ -161,7 +168,7 @@ end
 function files.start(given_folder, file)
     folder, main_file = given_folder, file
     take_over_loading()
-    local text, problem = read(folder .. file)
+    local text, problem = read_source(folder .. file)
     local chunk
     if text then chunk, problem = compile(text, file) end
     return chunk or error(problem, 0)
