@@ -17,7 +17,7 @@ struct game_bench {
     const simctl_sim_def *def;
 };
 
-/* hash_bytes is one jump to XXH3_64bits_dispatch, where there is one. */
+/* hash_bytes is a call of XXH3_64bits_dispatch, where there is one. */
 static double bare_loop(void *context)
 {
     const struct game_bench *bench = context;

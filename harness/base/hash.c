@@ -11,14 +11,36 @@
 #include <xxhash.h>
 #endif
 
+/* The library's AVX code leaves the registers' upper halves in use. The next SSE instruction, ours
+ * or the game's, would pay for that: 2% of a small game's replay on AMD's processors. */
+#ifdef SIMCTL_XXH_DISPATCH
+__attribute__((target("avx"))) static void clear_upper_halves(void)
+{
+    __builtin_ia32_vzeroupper();
+}
+
+static void leave_avx(void)
+{
+    if (__builtin_cpu_supports("avx")) clear_upper_halves();
+}
+#else
+static void leave_avx(void)
+{
+}
+#endif
+
 uint64_t hash_bytes(const void *data, size_t size)
 {
-    return XXH3_64bits(data, size);
+    uint64_t hash = XXH3_64bits(data, size);
+    leave_avx();
+    return hash;
 }
 
 uint64_t hash_bytes_seeded(const void *data, size_t size, uint64_t seed)
 {
-    return XXH3_64bits_withSeed(data, size, seed);
+    uint64_t hash = XXH3_64bits_withSeed(data, size, seed);
+    leave_avx();
+    return hash;
 }
 
 uint64_t hash_pieces(const struct hash_piece *pieces, size_t count)
@@ -27,6 +49,7 @@ uint64_t hash_pieces(const struct hash_piece *pieces, size_t count)
     XXH3_INITSTATE(&state);
     XXH3_64bits_reset(&state);
     for (size_t i = 0; i < count; i++) XXH3_64bits_update(&state, pieces[i].data, pieces[i].size);
+    leave_avx();
     return XXH3_64bits_digest(&state);
 }
 
@@ -48,6 +71,7 @@ void hasher_begin(struct hasher *hasher)
 void hasher_add(struct hasher *hasher, const void *data, size_t size)
 {
     XXH3_64bits_update((XXH3_state_t *)hasher, data, size);
+    leave_avx();
 }
 
 uint64_t hasher_end(const struct hasher *hasher)

@@ -31,13 +31,6 @@ struct described {
 
 static const char out_of_memory[] = "out of memory";
 
-uint32_t column_item_size(uint32_t type)
-{
-    static const uint8_t sizes[] = {1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 1};
-    if (type == COLUMN_GROUP || type == COLUMN_UNORDERED) return 8;
-    return type < sizeof sizes ? sizes[type] : 0;
-}
-
 /* A path is left out for every id or for none. */
 static void drop_wildcards(char *path)
 {
@@ -81,6 +74,7 @@ static struct column *add_column(struct described *described, struct column *par
     column->sibling = *link;
     column->name = copy;
     column->type = type;
+    column->item_size = column_item_size(type);
     column->ignored = is_ignored(column, described->ignore);
     column->left_out =
         column->ignored || (described->leave_out_new && parent->type != COLUMN_UNORDERED);
@@ -120,32 +114,6 @@ static struct column *next_column(struct described *described, const char *name,
     return column;
 }
 
-static void close_run(struct column *column)
-{
-    if (column->run.length == 0) return;
-    buffer_put_u32(&column->runs, column->run.owner);
-    buffer_put_u32(&column->runs, column->run.step);
-    buffer_put_u32(&column->runs, column->run.length);
-    buffer_put_u32(&column->runs, column->run.count);
-    column->run.length = 0;
-}
-
-/* Adds an entry under the parent's latest, and returns room for its values. */
-static uint8_t *add_entry(struct column *column, uint32_t count, size_t size)
-{
-    struct column_run *run = &column->run;
-    uint32_t owner = column->parent->entries - 1;
-    if (run->length == 1 && run->count == count && owner - run->owner <= 1)
-        run->step = owner - run->owner;
-    if (run->length == 0 || run->count != count || owner != run->owner + run->step * run->length) {
-        close_run(column);
-        *run = (struct column_run){.owner = owner, .count = count};
-    }
-    run->length++;
-    column->entries++;
-    return buffer_extend(&column->data, size);
-}
-
 /* Returns how many floats at the start are surely finite. It looks at a block at a time, which
  * compilers turn into vector code. */
 static size_t count_finite(const uint8_t *floats, size_t count)
@@ -164,18 +132,19 @@ static size_t count_finite(const uint8_t *floats, size_t count)
     return done;
 }
 
-static void copy_values(uint8_t *out, uint32_t type, const void *values, size_t count)
+static void copy_values(uint8_t *out, const struct column *column, const void *values, size_t count)
 {
-    uint32_t item_size = column_item_size(type);
+    uint32_t type = column->type;
+    uint32_t item_size = column->item_size;
     size_t size = count * item_size;
     if (host_is_big_endian()) {
         for (size_t i = 0; i < size; i++) out[i] = ((const uint8_t *)values)[i ^ (item_size - 1)];
-    } else if (size == 4) {
-        memcpy(out, values, 4); /* the common size, inline */
-    } else if (size > 0) {
-        memcpy(out, values, size);
+    } else {
+        column_copy(out, values, size);
     }
     if (type != SIMCTL_F32 && type != SIMCTL_F64) return;
+    /* A NaN's top byte has these bits set, and few numbers' do. */
+    if (count == 1 && (out[item_size - 1] & 0x7f) != 0x7f) return;
     size_t finite = type == SIMCTL_F32 ? count_finite(values, count) : 0;
     floats_unify_nans(false, item_size, out + finite * item_size, count - finite, item_size);
 }
@@ -183,7 +152,7 @@ static void copy_values(uint8_t *out, uint32_t type, const void *values, size_t 
 static void report(struct described *described, struct column *column, const char *name,
                    const void *values, size_t count)
 {
-    size_t size = count * column_item_size(column->type);
+    size_t size = count * column->item_size;
     described->size += size + 1;
     if (count > MAX_STATE_SIZE || described->size > MAX_STATE_SIZE) {
         described->fault = "reported over 512 MiB";
@@ -191,11 +160,11 @@ static void report(struct described *described, struct column *column, const cha
     }
     uint8_t *room = NULL;
     if (described->unordered.depth > 0 || column->type == COLUMN_UNORDERED)
-        room = unordered_add(&described->unordered, column, name, (uint32_t)count, size);
+        room = unordered_add(&described->unordered, column, name, (uint32_t)count);
     else
-        room = add_entry(column, (uint32_t)count, size);
+        room = column_add_entry(column, (uint32_t)count);
     if (room)
-        copy_values(room, column->type, values, count);
+        copy_values(room, column, values, count);
     else
         described->fault = out_of_memory;
 }
@@ -235,14 +204,6 @@ static void enter_unordered(simctl_visitor *visitor, const char *name)
     enter_group((struct described *)visitor, name, COLUMN_UNORDERED, SIMCTL_NO_ID);
 }
 
-static void add_sorted(struct column *column, const char *key, uint32_t count, const uint8_t *data,
-                       size_t size)
-{
-    uint8_t *room = add_entry(column, count, size);
-    if (room) memcpy(room, data, size);
-    if (key) buffer_append(&column->keys, key, strlen(key) + 1);
-}
-
 static void leave(simctl_visitor *visitor)
 {
     struct described *described = (struct described *)visitor;
@@ -252,7 +213,8 @@ static void leave(simctl_visitor *visitor)
     } else if (described->depth == 0) {
         described->fault = "called leave with no group open";
     } else {
-        if (described->unordered.depth > 0) unordered_leave(&described->unordered, add_sorted);
+        if (described->unordered.depth > 0 && !unordered_leave(&described->unordered))
+            described->fault = out_of_memory;
         described->depth--;
         described->guess = &described->group->next_after;
         described->group = described->group->parent;
@@ -290,14 +252,8 @@ struct described *described_new(bool leave_out_new, const char *ignore)
 void described_free(struct described *described)
 {
     if (!described) return;
-    for (size_t i = 0; i < described_count(described); i++) {
-        struct column *column = described_column(described, i);
-        buffer_free(&column->runs);
-        buffer_free(&column->keys);
-        buffer_free(&column->data);
-        free(column->name);
-        free(column);
-    }
+    for (size_t i = 0; i < described_count(described); i++)
+        column_free(described_column(described, i));
     unordered_free(&described->unordered);
     buffer_free(&described->columns);
     buffer_free(&described->numbered);
@@ -307,11 +263,8 @@ void described_free(struct described *described)
 
 simctl_visitor *described_begin(struct described *described, uint64_t tick)
 {
-    for (size_t i = 0; i < described_count(described); i++) {
-        struct column *column = described_column(described, i);
-        column->entries = column->run.length = 0;
-        column->runs.size = column->keys.size = column->data.size = 0;
-    }
+    for (size_t i = 0; i < described_count(described); i++)
+        column_clear(described_column(described, i));
     described->group = &described->root;
     described->guess = &described->root.next_inside;
     described->size = 0;
@@ -319,15 +272,8 @@ simctl_visitor *described_begin(struct described *described, uint64_t tick)
     return &described->visitor;
 }
 
-static void append_padded(struct buffer *image, const void *data, size_t size)
-{
-    buffer_append(image, data, size);
-    buffer_append_zeros(image, (4 - size % 4) % 4);
-}
-
 static void append_columns(struct described *described, struct column *parent, uint32_t depth)
 {
-    struct buffer *image = &described->image;
     const struct column *reported_next = parent->next_inside;
     for (struct column *column = parent->children; column; column = column->sibling) {
         if (column->left_out) described->is_in_order = false;
@@ -335,19 +281,7 @@ static void append_columns(struct described *described, struct column *parent, u
         if (column != reported_next || column->entries > 1 || column->type == COLUMN_UNORDERED)
             described->is_in_order = false;
         reported_next = column->next_after;
-        close_run(column);
-        size_t name_size = strlen(column->name) + 1;
-        buffer_put_u32(image, depth);
-        buffer_put_u32(image, column->type);
-        buffer_put_u32(image, (uint32_t)name_size);
-        buffer_put_u32(image, (uint32_t)column->runs.size);
-        buffer_put_u32(image, (uint32_t)column->keys.size);
-        buffer_put_u32(image, (uint32_t)column->data.size);
-        append_padded(image, column->name, name_size);
-        append_padded(image, column->runs.data, column->runs.size);
-        append_padded(image, column->keys.data, column->keys.size);
-        append_padded(image, column->data.data, column->data.size);
-        if (column->runs.failed || column->keys.failed || column->data.failed) image->failed = true;
+        column_append_to_image(column, depth, &described->image);
         /* A group with no id says only that it is there. */
         bool is_group = column->type >= COLUMN_GROUP;
         if (is_group ? column->data.size > 0 && (int64_t)load_u64(column->data.data) != SIMCTL_NO_ID
@@ -415,17 +349,4 @@ size_t described_count(const struct described *described)
 struct column *described_column(const struct described *described, size_t index)
 {
     return BUFFER_ITEMS(described->columns, struct column *)[index];
-}
-
-void column_path(const struct column *column, char *path, size_t capacity)
-{
-    *path = '\0';
-    if (!column->parent) return;
-    const struct column *parent = column->parent;
-    column_path(parent, path, capacity);
-    bool has_id = parent->data.size >= 8 && (int64_t)load_u64(parent->data.data) != SIMCTL_NO_ID;
-    /* The elements of a list, and a group with no name, add nothing to the path but an index. */
-    const char *name = strcmp(column->name, "[]") == 0 ? "" : column->name;
-    text_append(path, capacity, "%s%s%s", has_id || name != column->name ? "[*]" : "",
-                *name && (*path || has_id) ? "." : "", name);
 }

@@ -9,34 +9,8 @@
 
 #include <simctl/sim.h>
 
+#include "state/column.h"
 #include "state/layout.h"
-
-/* A column's type is a SIMCTL_U8... for values, or one of these. */
-enum { COLUMN_GROUP = 64, COLUMN_UNORDERED = 65 };
-
-/* Entries that follow each other in a column, with as many values each. The first belongs to entry
- * `owner` of the parent column, and each next one to the entry `step` (0 or 1) further on. */
-struct column_run {
-    uint32_t owner, step, length, count;
-};
-
-/* One path. The members of an unordered group are data, not paths: whatever their names, those of
- * one type share a column "*". */
-struct column {
-    struct column *parent, *children, *sibling; /* children are sorted */
-    struct column *next_inside, *next_after;    /* guesses at which column the next call is for */
-    char *name;
-    uint32_t type;
-    uint32_t number; /* in the recording, from 1; 0 while it has none */
-    bool left_out;   /* of the image: it is new, or ignored */
-    bool ignored;
-    bool seen;
-    uint64_t first_seen, first_recorded; /* ticks */
-
-    uint32_t entries;
-    struct column_run run; /* the last, which is not yet in `runs` */
-    struct buffer runs, keys, data;
-};
 
 struct described;
 
@@ -62,12 +36,6 @@ const struct column *described_expect(struct described *described, uint32_t pare
 /* Every path, parents first, in the order they became known. */
 size_t described_count(const struct described *described);
 struct column *described_column(const struct described *described, size_t index);
-
-/* As units[*].hp. */
-void column_path(const struct column *column, char *path, size_t capacity);
-
-/* The bytes of one value, or of a group's id; 0 for a type that does not exist. */
-uint32_t column_item_size(uint32_t type);
 
 /* Gives an image its names, as a layout over the image's own bytes. The image is not trusted. */
 bool described_layout(const uint8_t *image, size_t size, struct layout *layout,
