@@ -9,8 +9,7 @@ static bool choose_form(const struct arguments *arguments, const struct recordin
                         enum transcript_form *form, struct problem *problem)
 {
     const char *path = argument(arguments, "--output");
-    bool named_text =
-        has_ending(path, ".jsonl") || has_ending(path, ".json") || has_ending(path, ".ndjson");
+    bool named_text = is_named_as_text(path);
     if (argument(arguments, "--store")) {
         *form = TRANSCRIPT_STORED;
         return !named_text ||

@@ -124,6 +124,11 @@ bool options_output(const struct arguments *arguments, struct output *output, st
     return output_open(output, "-", problem);
 }
 
+bool is_named_as_text(const char *path)
+{
+    return has_ending(path, ".jsonl") || has_ending(path, ".json") || has_ending(path, ".ndjson");
+}
+
 bool options_output_spares(const struct arguments *arguments, const char *const *files,
                            size_t count, struct problem *problem)
 {

@@ -36,6 +36,9 @@ void replayable_close(struct replayable *replayable);
 bool options_output(const struct arguments *arguments, struct output *output,
                     struct report *report);
 
+/* Does its name promise JSON? */
+bool is_named_as_text(const char *path);
+
 /* Refuses an -o that is one of these files, of which any may be NULL. */
 bool options_output_spares(const struct arguments *arguments, const char *const *files,
                            size_t count, struct problem *problem);

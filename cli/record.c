@@ -6,6 +6,14 @@
 #include "cli/json_out.h"
 #include "cli/options.h"
 
+static bool is_named_as_binary(const char *path, struct problem *problem)
+{
+    return !is_named_as_text(path) ||
+           FAIL(problem, VERDICT_USAGE,
+                "record writes a .simrec file, not %s; `simctl convert` turns that into text",
+                path);
+}
+
 static void run_recording(const struct arguments *arguments, struct session_def def, uint64_t seed,
                           uint32_t players, struct report *report)
 {
@@ -18,6 +26,7 @@ static void run_recording(const struct arguments *arguments, struct session_def 
     const char *sources[] = {def.scenario ? def.scenario->file : NULL, def.stage->content.path,
                              sim_is_file(&def.stage->sim) ? def.stage->sim.name : NULL};
     if (!options_output_spares(arguments, sources, sizeof sources / sizeof *sources, problem) ||
+        !is_named_as_binary(argument(arguments, "--output"), problem) ||
         !options_output(arguments, &output, report))
         return;
     bool kept = session_run(&def, progress_line_start(&report->progress), &report->run) &&

@@ -158,7 +158,8 @@ Test(bad_input, record_never_replaces_what_its_match_is_made_from)
 {
     shell("cp %s game.so && echo x >level", build_game("tests/games/hooks.c", ""));
     write_text("match.json", "{\"sim\": \"game.so\", \"content\": \"level\"}");
-    assert_refused(simctl("record match.json -o match.json"), "usage", "match.json");
+    assert_refused(simctl("record match.json -o match.json"), "usage", "would replace");
+    assert_refused(simctl("record match.json -o match.jsonl"), "usage", "simctl convert");
     assert_refused(simctl("record match.json -o game.so"), "usage", "game.so");
     assert_refused(simctl("record match.json -o level"), "usage", "level");
     assert_verdict(simctl("record match.json --param by=rule -o a.simrec"), "invariant");
