@@ -43,9 +43,14 @@ bool machine_load(struct machine *machine, struct arena *arena, uint32_t place, 
     machine->cargo.instance = &machine->instance;
     machine->cargo.is_one_build = game->build_count == 1 && !is_alone(arena->def);
     bool may_track = arena->def->net.protocol == SIMCTL_NET_SNAPSHOT || is_alone(arena->def);
-    return (!copy || sim.kind != SIM_MODULE || copy_module(&sim, problem_of(machine))) &&
-           game_load(&machine->game, &sim, watch) &&
-           (!may_track || tracker_open(&machine->tracker, &machine->instance, arena->def->track));
+    bool is_copy = copy && sim.kind == SIM_MODULE;
+    uint32_t notes = watch->result.note_count;
+    if ((is_copy && !copy_module(&sim, problem_of(machine))) ||
+        !game_load(&machine->game, &sim, watch))
+        return false;
+    /* The original has had the same notes, under a name that the user knows. */
+    if (is_copy) watch->result.note_count = notes;
+    return !may_track || tracker_open(&machine->tracker, &machine->instance, arena->def->track);
 }
 
 static void flush_log(struct machine *machine)

@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "format/encoding.h"
+#include "run/sanitizer.h"
 
 static char *decode(const char *bytes, size_t *size, char error[LUA_MESSAGE_SIZE])
 {
@@ -20,6 +21,14 @@ static char *decode(const char *bytes, size_t *size, char error[LUA_MESSAGE_SIZE
     return text;
 }
 
+static bool admits(const char *path, char error[LUA_MESSAGE_SIZE])
+{
+    struct problem problem;
+    if (sanitizer_admits_library(path, &problem)) return true;
+    text_copy(error, LUA_MESSAGE_SIZE, problem.message);
+    return false;
+}
+
 const struct lua_game *lua_module_load(const char *path, struct problem *problem)
 {
     char error[MESSAGE_SIZE] = "";
@@ -27,7 +36,8 @@ const struct lua_game *lua_module_load(const char *path, struct problem *problem
         problem_set(problem, VERDICT_ERROR, "%s", error);
         return NULL;
     }
-    lua_game_decode_with(decode);
+    static const struct lua_host host = {decode, admits};
+    lua_game_host(&host);
     const struct lua_game *game = lua_game_load(path, error, sizeof error);
     if (!game) problem_set(problem, VERDICT_UNUSABLE, "%s cannot be used: %s", path, error);
     return game;

@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "debuginfo/imports.h"
+#include "os/machine.h"
 #include "os/paths.h"
 #include "os/process.h"
 
@@ -34,8 +35,10 @@ struct needs {
 /* All of this is about the process as a whole. */
 static struct {
     bool has_options, wants_restart;
+    bool knows_asan, has_asan;
     char tried[PATH_MAX]; /* the runtime that a restart was to preload */
     struct needs wanted;
+    char *met; /* shared with children: the path of a library that a game could not load */
     struct watch *watch;
     bool is_quiet;
 } process;
@@ -53,15 +56,17 @@ static void take_import(void *context, const char *name, bool is_library)
     }
 }
 
-static bool has_asan(void)
+bool sanitizer_has_asan(void)
 {
-    return dlsym(RTLD_DEFAULT, "__asan_init") != NULL;
+    if (!process.knows_asan) process.has_asan = dlsym(RTLD_DEFAULT, "__asan_init") != NULL;
+    process.knows_asan = true;
+    return process.has_asan;
 }
 
 static bool lacks_runtime(const struct needs *needs)
 {
     bool has_ubsan = *needs->ubsan_library || dlsym(RTLD_DEFAULT, "__ubsan_handle_add_overflow");
-    return (needs->asan && !has_asan()) || (needs->ubsan && !has_ubsan);
+    return (needs->asan && !sanitizer_has_asan()) || (needs->ubsan && !has_ubsan);
 }
 
 bool sanitizer_admits(const char *module, struct problem *problem)
@@ -76,6 +81,13 @@ bool sanitizer_admits(const char *module, struct problem *problem)
                 "%s was built with %s, and simctl could not start with its runtime; install that "
                 "(gcc's %s, or clang's libclang-rt-dev), and name the module with --sim",
                 module, needs.asan ? "ASan" : "UBSan", needs.asan ? "libasan" : "libubsan");
+}
+
+bool sanitizer_admits_library(const char *library, struct problem *problem)
+{
+    if (sanitizer_admits(library, problem)) return true;
+    if (process.met) text_copy(process.met, PATH_MAX, library);
+    return false;
 }
 
 /* clang links no runtime into a shared library, so its driver is asked, and failing that gcc's. */
@@ -104,7 +116,7 @@ static void choose_runtimes(const struct needs *needs, char list[PATH_MAX])
 {
     char asan[PATH_MAX] = "";
     char ubsan[PATH_MAX] = "";
-    bool has_own_asan = has_asan() && !strstr(process.tried, "asan");
+    bool has_own_asan = sanitizer_has_asan() && !strstr(process.tried, "asan");
     if (needs->asan && !has_own_asan) text_copy(asan, sizeof asan, needs->asan_library);
     if (needs->asan && !has_own_asan && !*asan) find_runtime("asan", "libasan.so", asan);
     if (needs->ubsan && !has_own_asan && !strstr(asan, "libclang_rt")) {
@@ -125,8 +137,14 @@ static void join_variable(const char *name, const char *before, const char *afte
 void sanitizer_restart(char **arguments)
 {
     char list[PATH_MAX] = "";
+    if (process.met && *process.met) {
+        struct problem ignored;
+        process.met[PATH_MAX - 1] = '\0';
+        sanitizer_admits(process.met, &ignored);
+    }
     /* A second restart is only for ASan, which one for UBSan alone has left out. */
-    if (!process.wants_restart || (process.has_options && (!process.wanted.asan || has_asan())))
+    if (!process.wants_restart ||
+        (process.has_options && (!process.wanted.asan || sanitizer_has_asan())))
         return;
     choose_runtimes(&process.wanted, list);
     if (strcmp(list, process.tried) == 0) return;
@@ -174,6 +192,7 @@ void sanitizer_start(char **arguments)
     static const char joined_flag[] = "--sim=";
     struct problem ignored;
     adopt_restart();
+    process.met = shared_memory(PATH_MAX);
     for (char **word = arguments; *word; word++) {
         if (starts_with(*word, joined_flag))
             sanitizer_admits(*word + strlen(joined_flag), &ignored);

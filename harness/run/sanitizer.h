@@ -11,6 +11,11 @@ void sanitizer_start(char **arguments);
 /* Can this process load the module? If not, it is VERDICT_UNUSABLE, and a restart is wanted. */
 bool sanitizer_admits(const char *module, struct problem *problem);
 
+/* The same in a child, whose game is about to load a library. The restart is simctl's. */
+bool sanitizer_admits_library(const char *library, struct problem *problem);
+
+bool sanitizer_has_asan(void);
+
 /* If a restart is wanted, runs this program again with these arguments, and does not return. */
 void sanitizer_restart(char **arguments);
 

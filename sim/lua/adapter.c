@@ -308,9 +308,9 @@ const struct lua_game *lua_game_load(const char *path, char *error, size_t capac
     return process.is_loaded ? &script->game : NULL;
 }
 
-void lua_game_decode_with(lua_decoder *decode)
+void lua_game_host(const struct lua_host *host)
 {
-    process.script.decode = decode;
+    process.script.host = host;
 }
 
 void lua_game_steer(const struct lua_probe *probe)

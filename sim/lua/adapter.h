@@ -29,11 +29,16 @@ struct lua_game {
 /* Is LuaJIT there? It is loaded, and runs nothing. If not, the error says what to install. */
 bool lua_is_installed(char *error, size_t capacity);
 
-/* Gives a source file's text as plain UTF-8, on the heap; or NULL, with the reason in `error`. */
-typedef char *lua_decoder(const char *bytes, size_t *size, char error[LUA_MESSAGE_SIZE]);
+/* What the program around the adapter does for it. On failure, each puts the reason in `error`. */
+struct lua_host {
+    /* A source file's text as plain UTF-8, on the heap. */
+    char *(*decode)(const char *bytes, size_t *size, char error[LUA_MESSAGE_SIZE]);
+    /* Can this process load that C library? */
+    bool (*admits)(const char *path, char error[LUA_MESSAGE_SIZE]);
+};
 
-/* Before a game is loaded. Without one, its files are taken as they are. */
-void lua_game_decode_with(lua_decoder *decode);
+/* Before a game is loaded. With no host, its files are taken as they are. */
+void lua_game_host(const struct lua_host *host);
 
 /* Runs the file, which returns the game. Returns NULL on failure. LuaJIT must be installed.
  * The `identity` of its matches lists the files that it counts as content, as "NAME=HASH", with

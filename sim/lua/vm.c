@@ -135,9 +135,9 @@ static int native_decode(lua_State *L)
     char error[LUA_MESSAGE_SIZE] = "";
     size_t size = 0;
     const char *bytes = lua.tolstring(L, 1, &size);
-    lua_decoder *decode = vm_of(L)->script->decode;
-    if (!decode) return 1;
-    char *text = decode(bytes, &size, error);
+    const struct lua_host *host = vm_of(L)->script->host;
+    if (!host) return 1;
+    char *text = host->decode(bytes, &size, error);
     if (text)
         lua.pushlstring(L, text, size);
     else
@@ -151,6 +151,15 @@ static int native_identity(lua_State *L)
 {
     lua.pushstring(L, vm_of(L)->identity);
     return 1;
+}
+
+/* admit(path): raises an error for a library that must not be loaded. */
+static int native_admit(lua_State *L)
+{
+    char error[LUA_MESSAGE_SIZE] = "";
+    const struct lua_host *host = vm_of(L)->script->host;
+    if (host && !host->admits(lua.tolstring(L, 1, NULL), error)) lua_raise(L, "%s", error);
+    return 0;
 }
 
 /* pin(path): a library's variables must not start anew whenever the last universe is closed. */
@@ -182,6 +191,7 @@ static void boot(struct vm *vm, void *context)
                                             {"hash", native_hash},
                                             {"decode", native_decode},
                                             {"identity", native_identity},
+                                            {"admit", native_admit},
                                             {"pin", native_pin},
                                             {"ctype", native_ctype},
                                             {"order", native_order},

@@ -11,9 +11,9 @@
 /* What the universes of a process share. */
 struct script {
     struct lua_game game;
-    char folder[PATH_MAX]; /* ends in a slash */
-    const char *file;      /* within it */
-    lua_decoder *decode;
+    char folder[PATH_MAX];       /* ends in a slash */
+    const char *file;            /* within it */
+    const struct lua_host *host; /* or NULL */
     struct internals internals;
     struct graph graph;   /* of the state that was last looked at */
     struct lua_list keys; /* room for putting a table's keys in order */

@@ -93,3 +93,34 @@ Test(lua_traps, a_whole_audit_passes_all_the_twins_together)
     assert_contains(member(clean, "notes"), "`squares`");
     cr_assert_null(strstr(member(clean, "notes"), "LIMITS"), "%s", clean.out);
 }
+
+Test(lua_traps, a_c_librarys_variable_is_blamed_also_under_asan)
+{
+    write_text("ids.c", "static int spare[3], last_id;\n"
+                        "int next_id(int slot) { return spare[slot] + ++last_id; }\n"
+                        "void fill(int slot) { spare[slot] = 1; }\n");
+    write_text("game.lua", "local ffi = require 'ffi'\n"
+                           "ffi.cdef 'int next_id(int slot); void fill(int slot);'\n"
+                           "local ids = ffi.load './ids.so'\n"
+                           "return {init = function() return {n = 0} end,\n"
+                           "  tick = function(state) state.n = state.n + 1\n"
+                           "    state.id = ids.next_id(state.n < 30 and 0 or 3) end}\n");
+    for (int i = 0; i < 2; i++) {
+        shell("gcc -g -shared -fPIC %s ids.c -o ids.so", i ? "-fsanitize=address" : "");
+        assert_findings(simctl("check --sim game.lua --ticks 20 --only rollback-8"),
+                        "hidden-state last_id 1");
+    }
+    struct outcome overrun = simctl("record --sim game.lua --ticks 40 -o a.simrec");
+    assert_verdict(overrun, "crashed");
+    assert_member(overrun, "tick", "30");
+    assert_contains(overrun.out, "global-buffer-overflow");
+}
+
+Test(lua_traps, a_modules_variable_is_blamed_under_asan_too)
+{
+    const char *check = "check --ticks 40 --only rollback-3 --sim";
+    const char *source = "tests/zoo/static_cooldown.c";
+    assert_findings(simctl("%s %s", check, build_game(source, "-fsanitize=address")),
+                    "hidden-state cooldown 1");
+    assert_findings(simctl("%s %s", check, build_game(source, "-fsanitize=address -DFIXED")), "");
+}

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "hunt/check/heap.h"
+#include "run/sanitizer.h"
 
 enum { WORLD_CHANGE_SIZE = 64 };
 
@@ -59,10 +60,31 @@ struct span variable_locate(const struct trial_def *def, const struct suspect *s
     return variable_span(&places, suspect);
 }
 
+/* ASan keeps gaps between a module's variables, and its memcpy and memcmp abort on touching one. */
+__attribute__((no_sanitize_address)) static void copy_bytes(void *to, const void *from, size_t size)
+{
+    if (!sanitizer_has_asan()) {
+        memcpy(to, from, size);
+        return;
+    }
+    for (size_t i = 0; i < size; i++)
+        ((volatile uint8_t *)to)[i] = ((const volatile uint8_t *)from)[i];
+}
+
+__attribute__((no_sanitize_address)) static bool same_bytes(const void *a, const uint8_t *b,
+                                                            size_t size)
+{
+    if (!sanitizer_has_asan()) return memcmp(a, b, size) == 0;
+    size_t same = 0;
+    while (same < size && ((const volatile uint8_t *)a)[same] == b[same]) same++;
+    return same == size;
+}
+
 static void add_piece(struct buffer *out, struct piece piece, const void *bytes)
 {
     buffer_append(out, &piece, sizeof piece);
-    buffer_append(out, bytes, piece.size);
+    void *room = buffer_extend(out, piece.size);
+    if (room) copy_bytes(room, bytes, piece.size);
 }
 
 /* Marks what the roots lead to, and copies it if the suspect is carried. A block that is copied is
@@ -145,7 +167,7 @@ void carry_compare(const struct trial_def *def, const struct buffer *taken)
     for (size_t at = 0; (bytes = next_piece(taken, &at, &piece)) != NULL;) {
         const uint8_t *home = home_of(def, &places, &piece);
         size_t skip = piece.is_block ? sizeof(struct block) : 0;
-        if (!home || memcmp(home + skip, bytes + skip, piece.size - skip) == 0) continue;
+        if (!home || same_bytes(home + skip, bytes + skip, piece.size - skip)) continue;
         def->questions.changed[piece.suspect] = true;
         if (def->plan->suspects[piece.suspect].is_world)
             note_world_change(def->outcome, home + skip, bytes + skip, piece.size - skip);
@@ -161,7 +183,7 @@ void carry_put(const struct trial_def *def, const struct buffer *taken)
     const uint8_t *bytes = NULL;
     for (size_t at = 0; (bytes = next_piece(taken, &at, &piece)) != NULL;) {
         uint8_t *home = home_of(def, &places, &piece);
-        if (home && (!put_back || put_back[piece.suspect])) memcpy(home, bytes, piece.size);
+        if (home && (!put_back || put_back[piece.suspect])) copy_bytes(home, bytes, piece.size);
     }
 }
 

@@ -78,8 +78,10 @@ local search_c_modules = package.loaders[3]
 
 local function load_c_module(module)
     local given = package.cpath
-    package.cpath = given:gsub("[^;]+", function(template) return (resolve(template)) end)
-    local path = package.searchpath(module, package.cpath)
+    local resolved = given:gsub("[^;]+", function(template) return (resolve(template)) end)
+    local path = package.searchpath(module, resolved)
+    if path then native.admit(path) end
+    package.cpath = resolved
     local is_loaded, opener = pcall(search_c_modules, module)
     package.cpath = given
     if not is_loaded then error(opener, 0) end
@@ -157,6 +159,7 @@ local function take_over_loading()
     function real_ffi.load(given, is_global)
         if type(given) ~= "string" or not given:find("/") then return ffi.load(given, is_global) end
         local path = resolve(given)
+        native.admit(path)
         local is_loaded, library = pcall(ffi.load, path, is_global)
         if not is_loaded then error(library, 2) end
         note_library(path)
