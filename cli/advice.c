@@ -1,8 +1,10 @@
 #include "cli/advice.h"
 
+#include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -10,13 +12,12 @@
 #include "cli/gate.h"
 #include "cli/options.h"
 #include "intake/delivery.h"
+#include "os/paths.h"
 
 static bool suggest(struct report *report, const char *command, const char *word)
 {
     report_next(report, "%s", command);
-    /* A name such as -rf must not turn into a flag. */
-    if (*word == '-') report_next(report, "--");
-    report_next_word(report, word);
+    report_next_path(report, word);
     return true;
 }
 
@@ -31,6 +32,17 @@ static bool is_missing(const char *path)
 {
     return strcmp(path, "-") != 0 && !strstr(path, "://") && !strchr(path, '#') &&
            access(path, F_OK) != 0;
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool says(struct report *report, const char *words)
+{
+    return strstr(report_problem(report)->message, words) != NULL;
 }
 
 static bool is_recording(const char *path)
@@ -60,14 +72,15 @@ static const char *first_input(const struct arguments *arguments)
 
 static bool for_largest_group(struct report *report)
 {
-    const cJSON *group = cJSON_GetArrayItem(member_list(report->members, "groups"), 0);
-    const char *command =
-        member_text(cJSON_GetObjectItemCaseSensitive(group, "example"), "reproduce");
+    const cJSON *group = cJSON_GetArrayItem(member_list(report->members, "by_cause"), 0);
+    const cJSON *example = cJSON_GetObjectItemCaseSensitive(group, "example");
+    const char *command = member_text(example, "reproduce");
+    const char *file = member_text(example, "file");
     if (*command) report_next(report, "%s", command);
-    return *command;
+    return *command || (is_folder(file) && suggest(report, "ls -R", file));
 }
 
-static bool for_missing_folder(const struct arguments *arguments, struct report *report)
+static bool for_output(const struct arguments *arguments, struct report *report)
 {
     static const char *const outputs[] = {"--output", "--html", "--junit", "--trace",
                                           "--screenshot"};
@@ -76,6 +89,9 @@ static bool for_missing_folder(const struct arguments *arguments, struct report 
         const char *path = argument(arguments, outputs[i]);
         const char *folder = path ? folder_of(path, copy) : ".";
         if (is_missing(folder)) return suggest(report, "mkdir -p", folder);
+        if (!path || !says(report, path)) continue;
+        const char *nearest = is_missing(path) ? folder : path;
+        return suggest(report, says(report, strerror(ENOSPC)) ? "df -h" : "ls -ld", nearest);
     }
     return false;
 }
@@ -94,6 +110,11 @@ static bool for_missing_file(const char *path, struct report *report)
 static bool for_missing_input(const struct arguments *arguments, struct report *report)
 {
     const char *word = NULL;
+    if (says(report, "no path was given")) {
+        options_repeat(arguments, arguments->command, NULL, report);
+        report_next(report, "PATH");
+        return true;
+    }
     for (size_t i = 0; (word = argument_at(arguments, NULL, i)) != NULL; i++)
         if (for_missing_file(word, report)) return true;
     for (size_t i = 0; (word = argument_at(arguments, "--sim", i)) != NULL; i++)
@@ -120,11 +141,41 @@ static bool for_wrong_kind(const struct arguments *arguments, struct report *rep
     return suggest(report, "-o", "scenario.simrec");
 }
 
-/* A file that did not get as far as naming its game is one for `doctor`. */
+/* An operand that the message blames, and that is nothing that simctl reads. */
+static bool for_strange_input(const struct arguments *arguments, struct report *report)
+{
+    const char *file = NULL;
+    for (size_t i = 0; (file = argument_at(arguments, NULL, i)) != NULL; i++) {
+        if (!says(report, file) || strcmp(file, "-") == 0) continue;
+        if (strstr(file, "://") && says(report, "cannot download"))
+            return suggest(report, "curl -IL", file);
+        if (is_folder(file)) return suggest(report, "simctl verify", file);
+        if (delivery_is_bare_file(file) && !is_recording(file) && !is_scenario(file))
+            return suggest(report, program_exists("file") ? "file" : "ls -l", file);
+    }
+    return false;
+}
+
+/* The game's source was given in place of its module. */
+static bool for_source(const char *sim, struct report *report)
+{
+    bool is_c = ends_with(sim, ".c");
+    if (!is_c && !ends_with(sim, ".cpp") && !ends_with(sim, ".cc")) return false;
+    report_next(report, "%s -O2 -shared -fPIC $(pkg-config --cflags simctl)", is_c ? "cc" : "c++");
+    report_next_path(report, sim);
+    return suggest(report, "-o", path_format("%.*s.so", (int)(strrchr(sim, '.') - sim), sim).text);
+}
+
+/* A file that did not get as far as naming its game is one for `doctor`, which also lists cores. */
 static bool for_unloaded_game(const struct arguments *arguments, struct report *report)
 {
     const char *sim = argument(arguments, "--sim");
     const char *file = first_input(arguments);
+    if (says(report, "no libretro core")) {
+        report_next(report, "simctl doctor");
+        return true;
+    }
+    if (sim && for_source(sim, report)) return true;
     if (!sim || *report->run.game.name || arguments->command == &doctor_command ||
         argument_at(arguments, "--sim", 1) || access(sim, F_OK) != 0 ||
         (file && !is_recording(file) && !is_scenario(file)))
@@ -159,34 +210,95 @@ static bool for_kept_failure(const struct arguments *arguments, struct report *r
     return true;
 }
 
+/* A death is looked into with a recording of it, and the smaller the better. */
+static bool for_death(const struct arguments *arguments, struct report *report)
+{
+    const struct command *command = arguments->command;
+    const struct death *death = &report->run.death;
+    const char *file = argument(arguments, NULL);
+    if (death->hook == HOOK_TICK && is_recording(file)) {
+        options_next(arguments, "shrink", file, report);
+        return suggest(report, "-o", "small.simrec");
+    }
+    /* `record` would not play the match that `check` makes up when it has no file. */
+    if (death->hook == HOOK_TICK &&
+        (command == &doctor_command || (command == &check_command && file))) {
+        options_repeat(arguments, &record_command, NULL, report);
+        return suggest(report, "-o", "crash.simrec");
+    }
+    const struct frame *site = &death->frames[death->site];
+    return death->frame_count > 0 && site->line > 0 &&
+           report_next_edit(report, site->file, site->line);
+}
+
+/* `shrink` was given no failure, or only one of the two builds that it takes to see it. */
+static bool for_nothing_to_shrink(const struct arguments *arguments, struct report *report)
+{
+    const char *sim = argument(arguments, "--sim");
+    if (says(report, "--sim OLD --sim NEW")) {
+        options_repeat(arguments, &shrink_command, (const char *[]){"--sim", NULL}, report);
+        return suggest(report, "--sim OLD --sim", sim ? sim : "NEW");
+    }
+    if (!says(report, "nothing to shrink")) return false;
+    options_next(arguments, "fuzz --corpus", argument(arguments, NULL), report);
+    if (!sim) report_next(report, "--sim S");
+    return suggest(report, "-o", "findings");
+}
+
+/* What simctl could not do, done another way. */
+static bool for_way_round(const struct arguments *arguments, struct report *report)
+{
+    const char *url = argument(arguments, "--upload");
+    if (url && says(report, "cannot upload")) {
+        suggest(report, "curl -fT", argument(arguments, "--output"));
+        report_next_path(report, url);
+        return true;
+    }
+    if (arguments->command == &view_command && says(report, "no display")) {
+        options_repeat(arguments, &view_command, NULL, report);
+        return suggest(report, "--screenshot", "view.png");
+    }
+    if (!says(report, "install") || arguments->command == &view_command ||
+        arguments->command == &play_command)
+        return false;
+    /* It ends with the command that installs what is missing. */
+    report_next(report, "simctl doctor");
+    return true;
+}
+
 /* With no second build to hold it against, the audit is what can name a cause. */
 static bool for_divergence(const struct arguments *arguments, struct report *report)
 {
     const char *file = argument(arguments, NULL);
     if (!is_recording(file) || argument_at(arguments, "--sim", 1)) return false;
-    options_next(arguments, "check", file, report);
+    options_next(arguments, arguments->command == &dump_command ? "replay" : "check", file, report);
     return true;
 }
 
 static bool for_verdict(const struct arguments *arguments, struct report *report)
 {
     switch (report_problem(report)->verdict) {
+    case VERDICT_USAGE: return advise_adding_flags(arguments, report);
     case VERDICT_UNUSABLE:
         return for_missing_input(arguments, report) || for_wrong_kind(arguments, report) ||
+               advise_editing(arguments, report) || for_nothing_to_shrink(arguments, report) ||
+               advise_adding_flags(arguments, report) || for_strange_input(arguments, report) ||
                for_unloaded_game(arguments, report) || for_recording(arguments, report);
     case VERDICT_TRUNCATED:
-        return for_truncated(arguments, report) || for_recording(arguments, report);
+        return advise_editing(arguments, report) || for_truncated(arguments, report) ||
+               for_recording(arguments, report);
     case VERDICT_DIVERGED:
         return for_divergence(arguments, report) || for_recording(arguments, report);
-    case VERDICT_ERROR: return for_missing_folder(arguments, report);
-    default: return for_kept_failure(arguments, report) || for_recording(arguments, report);
+    case VERDICT_ERROR: return for_output(arguments, report) || for_way_round(arguments, report);
+    default:
+        return for_kept_failure(arguments, report) || for_death(arguments, report) ||
+               for_recording(arguments, report);
     }
 }
 
-void advise(const struct arguments *arguments, struct report *report)
+void advise(char *const *words, const struct arguments *arguments, struct report *report)
 {
-    enum verdict verdict = report_problem(report)->verdict;
-    if (verdict == VERDICT_PASS || verdict == VERDICT_USAGE || *report->next) return;
-    if (!for_largest_group(report) && !for_verdict(arguments, report))
-        report_next(report, "simctl %s --help", arguments->command->name);
+    if (report_problem(report)->verdict == VERDICT_PASS || *report->next) return;
+    if (!for_largest_group(report) && !advise_spelling(words, report) && arguments)
+        for_verdict(arguments, report);
 }

@@ -4,7 +4,14 @@
 
 #include "cli/command.h"
 
-/* Looks at what the call names, and runs no game. A wrong call is left to main. */
-void advise(const struct arguments *arguments, struct report *report);
+/* Looks at the message and at what the call names, and runs no game. `words` are the call from the
+ * command's name on; `arguments` is NULL if they could not be parsed. It may find no advice. */
+void advise(char *const *words, const struct arguments *arguments, struct report *report);
+
+/* For a message that itself says what is wrong where: in advice_message.c. Each returns whether it
+ * gave a command. */
+bool advise_editing(const struct arguments *arguments, struct report *report);
+bool advise_spelling(char *const *words, struct report *report);
+bool advise_adding_flags(const struct arguments *arguments, struct report *report);
 
 #endif

@@ -11,6 +11,14 @@ const struct flag universal_flags[] = {
     {.name = "--help", .help = "show this help"},
     {0}};
 
+const struct flag *flag_named(const struct command *command, const char *name)
+{
+    for (size_t list = 0; list < FLAG_LISTS; list++)
+        for (const struct flag *flag = command->flags[list]; flag && flag->name; flag++)
+            if (strcmp(flag->name, name) == 0) return flag;
+    return NULL;
+}
+
 static const struct flag *find_flag(const struct command *command, const char *word,
                                     struct problem *problem)
 {

@@ -2,19 +2,11 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/json_out.h"
 
 enum { WRITES_LISTED = 1000, FIELDS_SHOWN = 3, WRITES_SHOWN = 5, CALLERS_SHOWN = 4 };
-
-static const char *below(const char *folder, const char *file)
-{
-    size_t length = folder ? strlen(folder) : 0;
-    bool is_below = length > 1 && strncmp(file, folder, length) == 0 && file[length] == '/';
-    return is_below ? file + length + 1 : file;
-}
 
 struct place_text {
     char text[480];
@@ -25,11 +17,9 @@ static struct place_text place_text(const struct writes_view *view, int side,
                                     const struct frame *frame)
 {
     struct place_text place = {""};
-    char here[PATH_MAX];
-    const char *folder = view->trees[side] ? view->trees[side] : getcwd(here, sizeof here);
     if (frame->line > 0 && (!frame->in_library || *frame->file == '/'))
-        text_append(place.text, sizeof place.text, "%s:%" PRIu32, below(folder, frame->file),
-                    frame->line);
+        text_append(place.text, sizeof place.text, "%s:%" PRIu32,
+                    path_below(view->trees[side], frame->file), frame->line);
     else
         text_append(place.text, sizeof place.text, "%s+0x%" PRIx64, frame->module, frame->offset);
     if (*frame->function) text_append(place.text, sizeof place.text, " in %s", frame->function);
@@ -39,7 +29,8 @@ static struct place_text place_text(const struct writes_view *view, int side,
 static cJSON *json_of_place(const struct writes_view *view, int side, const struct frame *frame)
 {
     struct frame shown = *frame;
-    text_copy(shown.file, sizeof shown.file, below(view->trees[side], frame->file));
+    if (view->trees[side])
+        text_copy(shown.file, sizeof shown.file, path_below(view->trees[side], frame->file));
     return json_of_frame(&shown);
 }
 
@@ -49,7 +40,7 @@ static cJSON *json_of_write(const struct writes_view *view, int side, const stru
     const struct trace *trace = &view->bisection->traces[side];
     const struct origin *origin = trace_origin(trace, write);
     cJSON *object = json_of_place(view, side, origin_frame(origin));
-    json_put_text(object, "build", view->bisection->defs[side].label);
+    json_put_text(object, "side", view->bisection->defs[side].label);
     json_put_text(object, "path", trace_path(trace, write));
     cJSON_AddItemToObject(object, "value", json_of_value(&write->after));
     cJSON_AddItemToObject(object, "before", json_of_value(&write->before));
@@ -59,7 +50,7 @@ static cJSON *json_of_write(const struct writes_view *view, int side, const stru
     if (origin->line_is_guess) cJSON_AddTrueToObject(object, "line_is_guess");
     if (write->maybe_neighbour) cJSON_AddTrueToObject(object, "maybe_neighbour");
     if (write->on_other_thread) cJSON_AddTrueToObject(object, "other_thread");
-    cJSON *stack = cJSON_AddArrayToObject(object, "stack");
+    cJSON *stack = cJSON_AddArrayToObject(object, "backtrace");
     for (uint32_t i = 0; i < origin->site.frame_count; i++)
         cJSON_AddItemToArray(stack, json_of_place(view, side, &origin->site.frames[i]));
     return object;

@@ -67,17 +67,17 @@ static void show_result(const struct check_result *result, struct report *report
         text_append(problem->message, MESSAGE_SIZE, " (seed %" PRIu64 ")", result->seed);
 }
 
-/* The same call again, with only the pass that shows the first finding. */
-static void suggest_pass(const struct arguments *arguments, const char *pass, struct report *report)
+/* The same call with only the pass that shows the finding; after that, its line. */
+static void suggest_next(const struct arguments *arguments, const struct finding *finding,
+                         struct report *report)
 {
-    report_next(report, "simctl check");
-    for (size_t i = 0; i < BUFFER_COUNT(arguments->list, struct argument); i++) {
-        const struct argument *given = &BUFFER_ITEMS(arguments->list, struct argument)[i];
-        if (given->flag && !given->flag->value) continue;
-        if (given->flag) report_next(report, "%s", given->flag->name);
-        report_next_word(report, given->value);
+    if (argument(arguments, "--only") || strcmp(finding->pass, PLAIN_PASS) == 0) {
+        if (finding->place.line > 0)
+            report_next_edit(report, finding->place.file, finding->place.line);
+        return;
     }
-    report_next(report, "--only %s", pass);
+    options_repeat(arguments, &check_command, NULL, report);
+    report_next(report, "--only %s", finding->pass);
 }
 
 static void run_check(const struct arguments *arguments, const struct check_def *def,
@@ -91,9 +91,7 @@ static void run_check(const struct arguments *arguments, const struct check_def 
     progress_line_start(&report->progress);
     check_run(def, result);
     show_result(result, report);
-    if (result->finding_count > 0 && !def->only &&
-        strcmp(result->findings[0].pass, PLAIN_PASS) != 0)
-        suggest_pass(arguments, result->findings[0].pass, report);
+    if (result->finding_count > 0) suggest_next(arguments, &result->findings[0], report);
     free(result);
 }
 
@@ -187,6 +185,6 @@ const struct command check_command = {
     .examples = "simctl check --sim build/game.so\n"
                 "simctl check match.simrec --sim build/game.so --only rollback",
     .most_operands = 1,
-    .flags = {flags, game_flags, match_flags},
+    .flags = {flags, game_flags, length_flags, match_flags},
     .run = check,
 };

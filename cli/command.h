@@ -40,6 +40,9 @@ struct command {
 /* --json and --help. */
 extern const struct flag universal_flags[];
 
+/* One of the command's own, or NULL. */
+const struct flag *flag_named(const struct command *command, const char *name);
+
 /* `words` follow the command's name. The arguments need freeing on failure too. */
 bool arguments_parse(struct arguments *arguments, const struct command *command, char **words,
                      struct problem *problem);

@@ -98,7 +98,7 @@ static void report_spread(const struct comparison *comparison, struct report *re
         const struct spread_sample *sample = &spread->samples[i];
         cJSON *item = cJSON_CreateObject();
         json_put_number(item, "tick", sample->tick);
-        json_put_number(item, "fields", sample->fields);
+        json_put_number(item, "fields_total", sample->fields);
         json_put_text(item, "where", sample->patterns);
         cJSON_AddItemToArray(samples, item);
         report_detail(report, "  tick %" PRIu64 ": %" PRIu64 " field%s: %s", sample->tick,
@@ -169,10 +169,10 @@ static void conclude(const struct arguments *arguments, const struct sides *side
     }
     report_opinions(sides, comparison, report);
     if (comparison->kind == DIFFER_NOT) return;
-    cJSON *between = cJSON_AddArrayToObject(members, "between");
+    cJSON *pair = cJSON_AddArrayToObject(members, "sides");
     for (int i = 0; i < 2; i++) {
         report->sides[i] = sides->names[comparison->sides[i]];
-        cJSON_AddItemToArray(between, json_of_text(report->sides[i]));
+        cJSON_AddItemToArray(pair, json_of_text(report->sides[i]));
     }
     if (comparison->kind == DIFFER_INPUTS) json_put_number(members, "seat", comparison->seat);
     if (comparison->kind == DIFFER_DEATH) json_put_text(members, "died", report->sides[0]);

@@ -87,23 +87,12 @@ static void examine_cores(struct report *report)
     struct words cores = {0};
     char names[LIST_SIZE];
     installed_cores_each(note_core, &cores);
-    put_words(report->members, "cores", &cores);
+    put_words(report->members, "libretro_cores", &cores);
     words_join(&cores, ", ", names, sizeof names);
     report_line(report, STYLE_BOLD, "libretro cores:");
     report_line(report, STYLE_PLAIN, "  %s",
                 *names ? names : "none; libretro-nestopia is one to try");
     words_free(&cores);
-}
-
-static void examine_lua(struct words *install, struct report *report)
-{
-    char error[MESSAGE_SIZE];
-    bool is_ready = lua_is_installed(error, sizeof error);
-    cJSON_AddBoolToObject(report->members, "luajit", is_ready);
-    report_line(report, STYLE_BOLD, "Lua games:");
-    report_line(report, is_ready ? STYLE_PLAIN : STYLE_WARNING, "  %s",
-                is_ready ? "LuaJIT is ready" : error);
-    if (!is_ready) add_once(install, LUA_PACKAGE);
 }
 
 static void doctor_machine(struct report *report)
@@ -117,7 +106,6 @@ static void doctor_machine(struct report *report)
         ready += examine_target(target_builtin(count), targets, &install, report);
     examine_tools(&install, report);
     examine_cores(report);
-    examine_lua(&install, report);
     problem_set(report_problem(report), VERDICT_PASS, "%zu of %zu targets are ready", ready, count);
     char packages[LIST_SIZE];
     words_join(&install, " ", packages, sizeof packages);
@@ -137,12 +125,15 @@ static void doctor(const struct arguments *arguments, struct report *report)
         doctor_machine(report);
 }
 
+static const struct flag flags[] = {{"--ticks", "N", "how many ticks to run (default 600)", false},
+                                    {0}};
+
 const struct command doctor_command = {
     .name = "doctor",
     .summary = "show what simctl understands of a game, or what this machine can do",
     .usage = "--sim S [FLAGS]\nSCENARIO [FLAGS]\n[--json]",
     .details =
-        "Given a game, it plays a short match (600 ticks by default), and lists the fields that\n"
+        "Given a game, it plays a short match, and lists the fields that\n"
         "are hashed or ignored, the pointers, what each missing hook would unlock, and the\n"
         "compiler flags that the build lacks.\n"
         "Given none, it lists the targets of `compare --matrix` with the Debian packages that "
@@ -150,6 +141,6 @@ const struct command doctor_command = {
         "lack, the tools that other commands use, and the installed libretro cores.",
     .examples = "simctl doctor --sim build/game.so\nsimctl doctor",
     .most_operands = 1,
-    .flags = {game_flags, match_flags},
+    .flags = {game_flags, flags, match_flags},
     .run = doctor,
 };

@@ -10,11 +10,12 @@ void report_finding(struct report *report, const struct finding *finding)
     report_line(report, STYLE_BAD, "%s: %s, at tick %" PRIu64, finding_kind_name(finding->kind),
                 finding->subject, finding->tick);
     if (place->line > 0)
-        report_line(report, STYLE_BOLD, "  %s:%" PRIu32 "%s%s", place->file, place->line,
-                    *place->function ? ", in " : "", place->function);
+        report_line(report, STYLE_BOLD, "  %s:%" PRIu32 "%s%s", path_below(NULL, place->file),
+                    place->line, *place->function ? " in " : "", place->function);
     if (finding->helper.line > 0)
-        report_line(report, STYLE_PLAIN, "    through %s:%" PRIu32 ", in %s", finding->helper.file,
-                    finding->helper.line, finding->helper.function);
+        report_line(report, STYLE_PLAIN, "    through %s:%" PRIu32 " in %s",
+                    path_below(NULL, finding->helper.file), finding->helper.line,
+                    finding->helper.function);
     report_line(report, STYLE_PLAIN, "  %s (pass %s)", finding->message, finding->pass);
     if (*finding->death) report_line(report, STYLE_PLAIN, "    %s", finding->death);
     for (uint32_t i = 0; i < finding->field_count; i++) {
@@ -51,7 +52,7 @@ cJSON *json_of_finding(const struct finding *finding)
     json_put_text(object, "message", finding->message);
     json_put_text(object, "fix", finding_fix(finding->kind));
     json_put_text(object, "pass", finding->pass);
-    if (*finding->death) json_put_text(object, "death", finding->death);
+    if (*finding->death) json_put_text(object, "death_message", finding->death);
     cJSON *fields = cJSON_AddArrayToObject(object, "fields");
     for (uint32_t i = 0; i < finding->field_count; i++)
         cJSON_AddItemToArray(fields, json_of_difference(&finding->fields[i]));

@@ -105,7 +105,7 @@ static cJSON *json_of_bug(const struct watcher *watcher, const struct bug *bug)
     json_put_number(object, "tick", bug->tick);
     json_put_text(object, "file", bug->file);
     json_put_text(object, "message", bug->message);
-    json_put_text(object, "command", watcher->report->next);
+    json_put_text(object, "reproduce", watcher->report->next);
     json_put_number(object, "unshrunk_tick", bug->found_at_tick);
     json_put_number(object, "ticks_explored", bug->ticks_explored);
     cJSON_AddBoolToObject(object, "earlier", bug->is_old);

@@ -45,7 +45,7 @@ void gate_write_junit(struct buffer *out, const cJSON *summary, const char *mess
              "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"simctl "
              "verify\" "
              "tests=\"%u\" failures=\"%u\" errors=\"%u\">\n",
-             (unsigned)member_number(summary, "files") + !!*trouble, failures,
+             (unsigned)member_number(summary, "files_total") + !!*trouble, failures,
              (unsigned)member_number(summary, "failed") - failures + !!*trouble);
     if (*trouble)
         html_put(out,
@@ -54,7 +54,7 @@ void gate_write_junit(struct buffer *out, const cJSON *summary, const char *mess
                  trouble);
     cJSON_ArrayForEach (result, member_list(summary, "results")) {
         html_put(out, "<testcase classname=\"simctl\" name=\"%s\"", member_text(result, "file"));
-        html_put(out, " time=\"%.3f\">", (double)member_number(result, "milliseconds") / 1000);
+        html_put(out, " time=\"%.3f\">", (double)member_number(result, "time_ms") / 1000);
         if (member_verdict(result) != VERDICT_PASS) write_failure(out, result);
         html_put(out, "</testcase>\n");
     }
@@ -111,8 +111,8 @@ void gate_write_html(struct buffer *out, const cJSON *summary, const char *messa
     html_begin(out, "simctl verify", style);
     html_put(out, "<p><b class=\"%s\">%s</b> %s</p>\n", passed ? "good" : "bad",
              passed ? "pass" : "fail", message);
-    cJSON_ArrayForEach (item, member_list(summary, "groups")) write_group(out, item, results);
-    if (member_number(summary, "failed") < member_number(summary, "files"))
+    cJSON_ArrayForEach (item, member_list(summary, "by_cause")) write_group(out, item, results);
+    if (member_number(summary, "failed") < member_number(summary, "files_total"))
         html_put(out, "<h2>Passed</h2>\n");
     cJSON_ArrayForEach (item, results)
         if (member_verdict(item) == VERDICT_PASS) write_file_section(out, item, false);
@@ -158,7 +158,7 @@ void gate_write_annotations(FILE *out, const cJSON *summary)
         write_command_text(out, member_text(summary, "incomplete"), "%\r\n");
         fputc('\n', out);
     }
-    cJSON_ArrayForEach (group, member_list(summary, "groups")) {
+    cJSON_ArrayForEach (group, member_list(summary, "by_cause")) {
         const cJSON *example = cJSON_GetObjectItemCaseSensitive(group, "example");
         const cJSON *site = gate_site(example);
         int count = cJSON_GetArraySize(member_list(group, "files"));
@@ -184,7 +184,7 @@ void gate_write_step_summary(struct buffer *out, const cJSON *summary, const cha
     const cJSON *group = NULL;
     int written = 0;
     html_put(out, "<h3>simctl verify</h3>\n<p>%s</p>\n", message);
-    cJSON_ArrayForEach (group, member_list(summary, "groups")) {
+    cJSON_ArrayForEach (group, member_list(summary, "by_cause")) {
         const cJSON *example = cJSON_GetObjectItemCaseSensitive(group, "example");
         if (written++ == SUMMARY_ROWS) break;
         html_put(out, "<details><summary>%d &times; ",

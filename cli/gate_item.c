@@ -21,14 +21,6 @@ struct verification {
     cJSON *result;
 };
 
-static bool takes_flag(const struct command *command, const char *name)
-{
-    for (size_t list = 0; list < FLAG_LISTS; list++)
-        for (const struct flag *flag = command->flags[list]; flag && flag->name; flag++)
-            if (strcmp(flag->name, name) == 0) return true;
-    return false;
-}
-
 /* The flags of verify's that this command should have too. */
 static void add_flags(struct words *words, const struct arguments *arguments,
                       const struct command *command)
@@ -36,7 +28,7 @@ static void add_flags(struct words *words, const struct arguments *arguments,
     const struct argument *given = BUFFER_ITEMS(arguments->list, struct argument);
     for (size_t i = 0; i < BUFFER_COUNT(arguments->list, struct argument); i++) {
         const char *name = given[i].flag ? given[i].flag->name : "";
-        if (!takes_flag(command, name) || strcmp(name, "--jobs") == 0 ||
+        if (!flag_named(command, name) || strcmp(name, "--jobs") == 0 ||
             strcmp(name, "--output") == 0)
             continue;
         words_add(words, "%s", name);
@@ -293,7 +285,6 @@ cJSON *gate_verify_item(const struct arguments *arguments, const struct corpus_i
     output_close(&scratch);
     free(verification.report);
     set_member(verification.result, "file", json_of_text(item->name));
-    json_put_number(verification.result, "milliseconds",
-                    (uint64_t)((clock_seconds() - start_s) * 1000));
+    json_put_number(verification.result, "time_ms", (uint64_t)((clock_seconds() - start_s) * 1000));
     return verification.result;
 }

@@ -45,13 +45,24 @@ static const char *field_value_text(const cJSON *field, int side)
     return !value || cJSON_IsNull(value) ? "missing" : text_of(value);
 }
 
+static void append_place(char *line, size_t capacity, const cJSON *place)
+{
+    if (member_number(place, "line"))
+        text_append(line, capacity, " at %s:%s", path_below(NULL, member_text(place, "file")),
+                    member_text(place, "line"));
+}
+
 void gate_each_detail(const cJSON *result, detail_visit *visit, void *context)
 {
     char line[2 * MESSAGE_SIZE];
     const cJSON *item = NULL;
     uint64_t told = 0;
-    if (cJSON_GetArraySize(member_list(result, "fields")) > 0)
-        visit(context, "recorded or expected vs found:");
+    if (cJSON_GetArraySize(member_list(result, "fields")) > 0) {
+        const cJSON *sides = member_list(result, "sides");
+        snprintf(line, sizeof line, "%s vs %s:", text_of(cJSON_GetArrayItem(sides, 0)),
+                 text_of(cJSON_GetArrayItem(sides, 1)));
+        visit(context, line);
+    }
     cJSON_ArrayForEach (item, member_list(result, "fields")) {
         if (told == FIELDS_TOLD) break;
         snprintf(line, sizeof line, "%s: %s vs %s", member_text(item, "path"),
@@ -72,6 +83,7 @@ void gate_each_detail(const cJSON *result, detail_visit *visit, void *context)
     cJSON_ArrayForEach (item, member_list(result, "findings")) {
         snprintf(line, sizeof line, "%s: %s, at tick %s", member_text(item, "kind"),
                  member_text(item, "subject"), member_text(item, "tick"));
+        append_place(line, sizeof line, item);
         visit(context, line);
     }
     cJSON_ArrayForEach (item, member_list(result, "targets")) {
@@ -87,9 +99,7 @@ void gate_each_detail(const cJSON *result, detail_visit *visit, void *context)
         if (told++ == FRAMES_TOLD) break;
         snprintf(line, sizeof line, "in %s",
                  *member_text(item, "function") ? member_text(item, "function") : "?");
-        if (member_number(item, "line"))
-            text_append(line, sizeof line, " at %s:%s", member_text(item, "file"),
-                        member_text(item, "line"));
+        append_place(line, sizeof line, item);
         visit(context, line);
     }
 }

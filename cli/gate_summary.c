@@ -73,7 +73,7 @@ static void print_table(const struct gate_tally *tally, struct report *report)
             cJSON_HasObjectItem(item, "blessed") || tally->files - tally->failed <= PASSES_LISTED;
         if (member_verdict(item) == VERDICT_PASS && notable) print_row(item, report);
     }
-    cJSON_ArrayForEach (item, member_list(report->members, "groups")) print_group(item, report);
+    cJSON_ArrayForEach (item, member_list(report->members, "by_cause")) print_group(item, report);
 }
 
 bool gate_may_write(const struct arguments *arguments, struct report *report)
@@ -132,7 +132,10 @@ static void write_files(const struct arguments *arguments, struct report *report
     struct problem trouble = {0};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         const char *path = argument(arguments, kinds[i].flag);
-        if (path && !write_file(path, kinds[i].write, report, &trouble))
+        if (!path) continue;
+        if (write_file(path, kinds[i].write, report, &trouble))
+            json_put_text(report->members, kinds[i].flag + strlen("--"), path);
+        else
             result_note(&report->run.result, "%s", trouble.message);
     }
     if (verdict_worse(problem->verdict, trouble.verdict) != problem->verdict) *problem = trouble;
@@ -193,14 +196,14 @@ void gate_conclude(const struct arguments *arguments, cJSON *results, struct rep
     cJSON *groups = cJSON_CreateArray();
     cJSON_AddItemToObject(report->members, "results",
                           results ? results : (results = cJSON_CreateArray()));
-    if (!cJSON_AddItemToObject(report->members, "groups", groups)) {
+    if (!cJSON_AddItemToObject(report->members, "by_cause", groups)) {
         problem_set(&result->problem, VERDICT_ERROR, "out of memory");
         return;
     }
     struct gate_tally tally = gate_count_and_group(results, groups);
     tally.skips += result->skip_total;
     result->ticks = tally.ticks;
-    json_put_number(report->members, "files", tally.files);
+    json_put_number(report->members, "files_total", tally.files);
     json_put_number(report->members, "failed", tally.failed);
     json_put_number(report->members, "skips", tally.skips);
     state_verdict(&tally, cJSON_GetArraySize(groups), &result->problem);

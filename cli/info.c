@@ -67,7 +67,7 @@ static void show_header(const struct header *header, bool embeds_content, struct
     json_put_number(members, "seed", header->seed);
     json_put_number(members, "players", header->players);
     cJSON_AddNumberToObject(members, "tick_rate", header->tick_rate);
-    json_put_text(members, "hashed", state_form_name(header->form));
+    json_put_text(members, "form", state_form_name(header->form));
     json_put_number(members, "state_size", header->state_size);
     json_put_number(members, "input_size", header->input_size);
     cJSON_AddBoolToObject(members, "variable_input", header->variable_input);

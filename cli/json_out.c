@@ -128,6 +128,12 @@ static cJSON *json_of_report(const struct report *report)
 {
     cJSON *object = json_of_run(&report->run);
     cJSON *member = NULL;
+    if (report->run.result.fields.count > 0) {
+        cJSON *sides = cJSON_AddArrayToObject(object, "sides");
+        for (int side = 0; side < 2; side++)
+            cJSON_AddItemToArray(sides, json_of_text(report_side(report, side)));
+    }
+    if (*report->run.game.name) json_put_text(object, "game", report->run.game.name);
     cJSON_ArrayForEach (member, report->members) {
         cJSON_DeleteItemFromObjectCaseSensitive(object, member->string);
         cJSON_AddItemToObject(object, member->string, cJSON_Duplicate(member, true));

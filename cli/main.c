@@ -75,13 +75,13 @@ static void give_help(const struct command *command, struct report *report)
     free(text);
 }
 
+/* `words` start with the command's name. */
 static void run_command(const struct command *command, char **words, struct report *report)
 {
     struct arguments arguments;
-    if (arguments_parse(&arguments, command, words, report_problem(report))) {
-        command->run(&arguments, report);
-        advise(&arguments, report);
-    }
+    bool is_parsed = arguments_parse(&arguments, command, words + 1, report_problem(report));
+    if (is_parsed) command->run(&arguments, report);
+    advise(words, is_parsed ? &arguments : NULL, report);
     arguments_free(&arguments);
 }
 
@@ -105,9 +105,11 @@ static void dispatch(char **words, struct report *report)
         if (wants_help)
             give_help(command, report);
         else
-            run_command(command, words + 1, report);
+            run_command(command, words, report);
+    } else {
+        advise(words, NULL, report);
     }
-    if (problem->verdict == VERDICT_USAGE && !*report->next)
+    if (problem->verdict != VERDICT_PASS && !*report->next)
         report_next(report, "simctl %s%s--help", command ? command->name : "", command ? " " : "");
 }
 

@@ -8,7 +8,7 @@ const struct flag matrix_flags[] = {
      "build for these targets (a,b or a JSON file; default all), and run on each", false},
     {"--source", "F.c...", "the game's C and C++ files, for --matrix", true},
     {"--cflags", "FLAGS", "what they are compiled and linked with; may be repeated", true},
-    {"--keep", "DIR", "save the recording that each target writes, as DIR/TARGET.simrec", false},
+    {"--output", "DIR", "keep the recording that each target writes, as DIR/TARGET.simrec", false},
     {0}};
 
 bool asks_for_matrix(const struct arguments *arguments)
@@ -23,7 +23,7 @@ static bool read_call(const struct arguments *arguments, struct recipe *recipe,
 {
     const char *word = NULL;
     if (!argument(arguments, "--matrix"))
-        return FAIL(problem, VERDICT_USAGE, "--source, --cflags and --keep go with --matrix");
+        return FAIL(problem, VERDICT_USAGE, "--source, --cflags and -o go with --matrix");
     if (argument_at(arguments, NULL, 1) || argument_at(arguments, "--sim", 1))
         return FAIL(problem, VERDICT_USAGE, "--matrix takes one recording and one game");
     for (size_t i = 0; (word = argument_at(arguments, "--cflags", i)) != NULL; i++)
@@ -46,7 +46,7 @@ void compare_matrix(const struct arguments *arguments, struct report *report)
                              .recipe = &recipe,
                              .recording = &recording,
                              .content = &stage.content,
-                             .keep_folder = argument(arguments, "--keep"),
+                             .keep_folder = argument(arguments, "--output"),
                              .progress = progress_line_start(&report->progress)};
     struct matrix *matrix = NULL;
     if (read_call(arguments, &recipe, problem) &&

@@ -57,8 +57,9 @@ static bool place_shard(struct shards *shards, cJSON *root, const char *file,
 
 /* It goes on past a fault and keeps the first, so that the other shards' results are not lost. */
 static void read_shards(const struct arguments *arguments, struct shards *shards,
-                        struct problem *problem)
+                        struct report *report)
 {
+    struct problem *problem = report_problem(report);
     const char *file = NULL;
     for (size_t i = 0; (file = argument_at(arguments, NULL, i)) != NULL; i++) {
         struct problem fault;
@@ -75,6 +76,11 @@ static void read_shards(const struct arguments *arguments, struct shards *shards
                     shards->count);
         if (missing > 1)
             text_append(problem->message, MESSAGE_SIZE, ", and %" PRIu32 " more", missing - 1);
+        report_next(report, "simctl");
+        report_next_word(report, member_text(shard_of(shards->first), "command"));
+        report_next(report,
+                    "ARGUMENTS --shard %" PRIu32 "/%" PRIu32 " --json >shard-%" PRIu32 ".json",
+                    i + 1, shards->count, i + 1);
     }
 }
 
@@ -128,7 +134,8 @@ static void merge_verified(const struct arguments *arguments, const struct shard
     for (uint32_t i = 0; i < shards->count; i++) {
         if (!shards->all[i]) continue;
         const cJSON *list = member_list(shards->all[i], "results");
-        if (!list || (uint64_t)cJSON_GetArraySize(list) != member_number(shards->all[i], "files")) {
+        if (!list ||
+            (uint64_t)cJSON_GetArraySize(list) != member_number(shards->all[i], "files_total")) {
             problem_set(report_problem(report), VERDICT_UNUSABLE,
                         "%s lacks results; it says: %.300s", shards->files[i],
                         member_text(shards->all[i], "message"));
@@ -192,7 +199,7 @@ static void merge(const struct arguments *arguments, struct report *report)
     struct shards shards = {0};
     struct problem *problem = report_problem(report);
     if (!gate_may_write(arguments, report)) return;
-    read_shards(arguments, &shards, problem);
+    read_shards(arguments, &shards, report);
     if (!shards.first || strcmp(member_text(shard_of(shards.first), "command"), "verify") == 0)
         merge_verified(arguments, &shards, report);
     else if (argument(arguments, "--junit") || argument(arguments, "--html"))

@@ -87,7 +87,7 @@ static void repeat_seed(const struct netsim *netsim, uint64_t seed)
 {
     static const char *const dropped[] = {"--seeds", "--seed",   "--shard",
                                           "--jobs",  "--random", NULL};
-    netsim_repeat_call(netsim->arguments, dropped, netsim->report);
+    options_repeat(netsim->arguments, &netsim_command, dropped, netsim->report);
     report_next(netsim->report, "--random --seed %" PRIu64, seed);
 }
 
@@ -119,7 +119,7 @@ static uint64_t list_failures(struct netsim *netsim, const struct digest *digest
         json_put_number(failure, "seed", seed);
         json_put_text(failure, "verdict", verdict_name(problem->verdict));
         json_put_text(failure, "message", problem->message);
-        json_put_text(failure, "command", report->next);
+        json_put_text(failure, "reproduce", report->next);
         cJSON_AddItemToArray(failures, failure);
         if (failed > FAILURES_SHOWN) continue;
         report_line(report, STYLE_BAD, "seed %" PRIu64 ": %s", seed, problem->message);
@@ -185,7 +185,7 @@ static void repeat_cell(const struct netsim *netsim, const struct netsim_def *de
                                           "--sync",      "--snapshot-rate", "--track", NULL};
     const simctl_net_def *net = &def->net;
     struct report *report = netsim->report;
-    netsim_repeat_call(netsim->arguments, dropped, netsim->report);
+    options_repeat(netsim->arguments, &netsim_command, dropped, netsim->report);
     report_next(report,
                 "--protocol %s --ticks %" PRIu64 " --latency %g --loss %g --tick-cost %.10g",
                 protocol_name(net->protocol), def->scenario->ticks,
@@ -315,6 +315,6 @@ const struct command netsim_command = {
                 "simctl netsim --sim build/game.so --seeds 200 --ticks 600\n"
                 "simctl netsim --sim build/game.so --sweep --html sweep.html",
     .most_operands = 1,
-    .flags = {netsim_flags, link_flags, builds_flags, match_flags},
+    .flags = {netsim_flags, link_flags, builds_flags, length_flags, match_flags},
     .run = run_netsim,
 };

@@ -35,9 +35,6 @@ bool netsim_call_read(struct netsim_call *call, const struct arguments *argument
                       struct problem *problem);
 void netsim_call_free(struct netsim_call *call);
 
-/* Makes the report's next command this call again, less the flags in `dropped`. */
-void netsim_repeat_call(const struct arguments *arguments, const char *const *dropped,
-                        struct report *report);
 void netsim_suggest_next(const struct arguments *arguments, const struct netsim_def *def,
                          const struct netsim_outcome *outcome, struct report *report);
 

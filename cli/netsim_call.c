@@ -31,7 +31,7 @@ const struct flag netsim_flags[] = {
     {"--seeds", "N", "do that for N seeds, from --seed on", false},
     {"--shard", "I/N", "run only part I of those seeds, counted from 1", false},
     {"--sweep", NULL, "map latency and loss, and find the tipping point", false},
-    {"--jobs", "N", "matches at once (default: all cores)", false},
+    {"--jobs", "N", "how many matches at once (default: one a core)", false},
     {"--udp", NULL, "each peer is a process with a socket on loopback, in real time", false},
     {"--listen", "ADDR", "be the host alone, for peers that run elsewhere", false},
     {"--connect", "ADDR", "be one peer, and join the match there", false},

@@ -1,24 +1,7 @@
 /* The command to run after `netsim`. */
-#include <string.h>
-
 #include "base/text.h"
+#include "cli/commands.h"
 #include "cli/netsim.h"
-
-void netsim_repeat_call(const struct arguments *arguments, const char *const *dropped,
-                        struct report *report)
-{
-    const struct buffer *list = &arguments->list;
-    *report->next = '\0';
-    report_next(report, "simctl netsim");
-    for (size_t i = 0; i < BUFFER_COUNT(*list, struct argument); i++) {
-        const struct argument *given = BUFFER_ITEMS(*list, struct argument) + i;
-        bool is_kept = !given->flag || strcmp(given->flag->name, "--json") != 0;
-        for (size_t j = 0; given->flag && dropped[j]; j++)
-            is_kept &= strcmp(given->flag->name, dropped[j]) != 0;
-        if (is_kept && given->flag) report_next(report, "%s", given->flag->name);
-        if (is_kept && (!given->flag || given->flag->value)) report_next_word(report, given->value);
-    }
-}
 
 static bool only_clients_differ(const struct netsim_def *def, const struct netsim_outcome *outcome)
 {
@@ -57,7 +40,7 @@ void netsim_suggest_next(const struct arguments *arguments, const struct netsim_
     if (only_clients_differ(def, outcome)) {
         suggest_checking_snapshots(arguments, outcome->suspect % def->game->build_count, report);
     } else if (!def->folder) {
-        netsim_repeat_call(arguments, dropped, report);
+        options_repeat(arguments, &netsim_command, dropped, report);
         report_next(report, "-o peers");
     } else if (*outcome->culprit_file) {
         char path[PATH_MAX] = "";

@@ -26,8 +26,10 @@ const struct flag builds_flags[] = {
     {"--timeout", "SECONDS", "the longest that one tick may take (default 10)", false},
     {0}};
 
+const struct flag length_flags[] = {{"--ticks", "N", "how many ticks to run (default 3600)", false},
+                                    {0}};
+
 const struct flag match_flags[] = {
-    {"--ticks", "N", "how many ticks to run (default 3600)", false},
     {"--seed", "N", "for the game, and for made-up input (default 1)", false},
     {"--players", "N", "how many seats the match has", false},
     {"--param", "KEY=VALUE", "one of the game's params; may be repeated", true},
@@ -165,13 +167,31 @@ void options_next(const struct arguments *arguments, const char *command, const 
                   struct report *report)
 {
     report_next(report, "simctl %s", command);
-    report_next_word(report, file);
+    report_next_path(report, file);
     for (const struct flag *flag = game_flags; flag->name; flag++) {
         const char *value = NULL;
         for (size_t i = 0; (value = argument_at(arguments, flag->name, i)) != NULL; i++) {
             report_next(report, "%s", flag->name);
             report_next_word(report, value);
         }
+    }
+}
+
+void options_repeat(const struct arguments *arguments, const struct command *command,
+                    const char *const *dropped, struct report *report)
+{
+    const struct argument *given = BUFFER_ITEMS(arguments->list, struct argument);
+    const char *operand = NULL;
+    *report->next = '\0';
+    report_next(report, "simctl %s", command->name);
+    for (size_t i = 0; (operand = argument_at(arguments, NULL, i)) != NULL; i++)
+        report_next_path(report, operand);
+    for (size_t i = 0; i < BUFFER_COUNT(arguments->list, struct argument); i++) {
+        const char *name = given[i].flag ? given[i].flag->name : "";
+        bool is_kept = flag_named(command, name) != NULL;
+        for (size_t j = 0; dropped && dropped[j]; j++) is_kept &= strcmp(name, dropped[j]) != 0;
+        if (is_kept) report_next(report, "%s", strcmp(name, "--output") == 0 ? "-o" : name);
+        if (is_kept && *given[i].value) report_next_word(report, given[i].value);
     }
 }
 

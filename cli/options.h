@@ -13,7 +13,8 @@
 
 extern const struct flag game_flags[];   /* --sim, --content, --timeout */
 extern const struct flag builds_flags[]; /* the same, where --sim may be repeated */
-extern const struct flag match_flags[];  /* --ticks, --seed, --players, --param */
+extern const struct flag match_flags[];  /* --seed, --players, --param */
+extern const struct flag length_flags[]; /* --ticks, for a match of the usual length */
 
 /* A new match, from a scenario file (or NULL) with the flags on top. What neither gives comes from
  * `default_players` and the other defaults. The scenario needs freeing on failure too. */
@@ -50,6 +51,11 @@ bool options_commit(struct output *output, struct report *report);
  */
 void options_next(const struct arguments *arguments, const char *command, const char *file,
                   struct report *report);
+
+/* Makes the next command this very call, without --json and the `dropped` flags, which end with
+ * NULL. With another `command`, it has only the flags which that one takes. */
+void options_repeat(const struct arguments *arguments, const struct command *command,
+                    const char *const *dropped, struct report *report);
 
 /* The JSON members `game`, `seed` and `players`. */
 void report_match(struct report *report, const char *game, uint64_t seed, uint32_t players);

@@ -8,6 +8,7 @@ static const struct flag flags[] = {
     {"--local", "N", "how many play here, on a split screen with a gamepad each", false},
     {"--from", "FILE", "take over from this recording", false},
     {"--tick", "N", "with --from: after this tick (default: its last)", false},
+    {"--ticks", "N", "end the match after so many (default: when the window is closed)", false},
     {"--host", NULL, "let others join over the network", false},
     {"--listen", "ADDR", "with --host: where, as HOST:PORT (default 0.0.0.0:7470)", false},
     {"--peers", "N", "with --host: start once so many are in, the host included (default 2)",

@@ -125,6 +125,6 @@ const struct command record_command = {
     .examples = "simctl record --sim derelict --players 4 --ticks 36000 -o match.simrec\n"
                 "simctl record --from match.simrec --sim build/game.so -o match.simrec",
     .most_operands = 1,
-    .flags = {flags, game_flags, match_flags},
+    .flags = {flags, game_flags, length_flags, match_flags},
     .run = record,
 };

@@ -6,8 +6,11 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
+#include "os/paths.h"
 
 enum { FIELDS_SHOWN = 12, SKIPS_SHOWN = 12 };
 
@@ -58,6 +61,36 @@ void report_next_word(struct report *report, const char *word)
     text_append(report->next, sizeof report->next, "'");
 }
 
+void report_next_path(struct report *report, const char *path)
+{
+    bool looks_like_flag = (path[0] == '-' && path[1]) || path[0] == '+';
+    report_next_word(report, looks_like_flag ? path_format("./%s", path).text : path);
+}
+
+bool report_next_edit(struct report *report, const char *file, uint64_t line)
+{
+    struct stat status;
+    if (stat(file, &status) != 0 || !S_ISREG(status.st_mode)) return false;
+    report_next(report, "${EDITOR:-vi}");
+    if (line > 0) report_next(report, "+%" PRIu64, line);
+    report_next_path(report, path_below(NULL, file));
+    return true;
+}
+
+const char *report_side(const struct report *report, int side)
+{
+    return report->sides[side] ? report->sides[side] : side == 0 ? "the recording" : "this build";
+}
+
+const char *path_below(const char *folder, const char *file)
+{
+    char here[PATH_MAX];
+    if (!folder) folder = getcwd(here, sizeof here);
+    size_t length = folder ? strlen(folder) : 0;
+    bool is_below = length > 1 && strncmp(file, folder, length) == 0 && file[length] == '/';
+    return is_below ? file + length + 1 : file;
+}
+
 void report_print_notes(const struct result *result)
 {
     for (uint32_t i = 0; i < result->note_count; i++) {
@@ -83,14 +116,12 @@ static void print_values(FILE *out, const struct difference *difference)
     fputc('\n', out);
 }
 
-/* Parts of the text, for commands that show several results. */
 static void print_difference(FILE *out, const struct difference *difference)
 {
     terminal_print(out, STYLE_BOLD, "  %s", difference->path);
     print_values(out, difference);
 }
 
-/* Parts of the text, for commands that show several results. */
 static void print_differences(FILE *out, const struct differences *fields)
 {
     uint64_t shown = 0;
@@ -114,7 +145,6 @@ static void print_differences(FILE *out, const struct differences *fields)
     if (fields->total > shown) fprintf(out, "  and %" PRIu64 " more\n", fields->total - shown);
 }
 
-/* Parts of the text, for commands that show several results. */
 static void print_frames(FILE *out, const struct frame *frames, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -122,7 +152,8 @@ static void print_frames(FILE *out, const struct frame *frames, size_t count)
         terminal_print(out, STYLE_PLAIN, "  #%-2zu %s", i,
                        *frame->function ? frame->function : "?");
         if (frame->line > 0)
-            terminal_print(out, STYLE_DIM, " at %s:%" PRIu32, frame->file, frame->line);
+            terminal_print(out, STYLE_DIM, " at %s:%" PRIu32, path_below(NULL, frame->file),
+                           frame->line);
         else if (*frame->module)
             terminal_print(out, STYLE_DIM, " in %s+0x%" PRIx64, frame->module, frame->offset);
         fputc('\n', out);
@@ -136,8 +167,7 @@ static void print_fields(FILE *out, const struct report *report)
     if (fields->count == 0) return;
     if (result->fields_tick != result->tick)
         fprintf(out, "at tick %" PRIu64 ", the next keyframe, ", result->fields_tick);
-    terminal_print(out, STYLE_PLAIN, "%s vs %s:", report->sides[0] ? report->sides[0] : "recorded",
-                   report->sides[1] ? report->sides[1] : "this build");
+    terminal_print(out, STYLE_PLAIN, "%s vs %s:", report_side(report, 0), report_side(report, 1));
     fputc('\n', out);
     print_differences(out, fields);
 }

@@ -35,6 +35,18 @@ void report_detail(struct report *report, const char *format, ...) PRINTF_LIKE(2
 void report_next(struct report *report, const char *format, ...) PRINTF_LIKE(2);
 void report_next_word(struct report *report, const char *word);
 
+/* As a word, in a form that no program takes for a flag. */
+void report_next_path(struct report *report, const char *path);
+
+/* Opens the user's editor at a line, or with 0 at none. Returns false if there is no such file. */
+bool report_next_edit(struct report *report, const char *file, uint64_t line);
+
+/* Whose the first or the second value of a differing field is. */
+const char *report_side(const struct report *report, int side);
+
+/* A source file without the `folder` that it is in; NULL is the working folder. */
+const char *path_below(const char *folder, const char *file);
+
 /* Notes go to stderr in both forms. */
 void report_print_notes(const struct result *result);
 void report_print_text(const struct report *report);

@@ -44,12 +44,10 @@ static bool open_tapes(struct arena *arena, uint32_t index, struct problem *prob
         return FAIL_MEMORY(problem);
     while (seat->tape_count < count) {
         char name[24];
-        char path[PATH_MAX] = "";
         name_tape(index, seat->tape_count, name);
         struct tape *tape = &seat->tapes[seat->tape_count++];
         if (!(tape->journal = shared_memory(writer_journal_size()))) return FAIL_MEMORY(problem);
-        if (def->folder) text_append(path, sizeof path, "%s/%s", def->folder, name);
-        if (!(def->folder ? output_open(&tape->output, path, problem)
+        if (!(def->folder ? output_open_in(&tape->output, def->folder, name, problem)
                           : output_open_scratch(&tape->output, problem)))
             return false;
     }
@@ -83,9 +81,7 @@ struct arena *arena_open(const struct netsim_def *def, bool apart, struct proble
     arena->seed = def->seed;
     arena->started_s = clock_seconds();
     assign_processes(arena, apart);
-    bool ok =
-        !def->folder || mkdir(def->folder, 0777) == 0 || errno == EEXIST ||
-        FAIL(problem, VERDICT_ERROR, "cannot make the folder %s: %s", def->folder, strerror(errno));
+    bool ok = true;
     for (uint32_t i = 0; ok && i < places_of(def); i++)
         ok = sem_init(&arena->turns[i], 1, 0) == 0 && open_seat(arena, i, problem);
     if (ok) return arena;

@@ -53,6 +53,18 @@ bool output_open(struct output *output, const char *path, struct problem *proble
     return output->is_open || cannot_write(output, problem);
 }
 
+bool output_open_in(struct output *output, const char *folder, const char *name,
+                    struct problem *problem)
+{
+    struct file_path path = path_format("%s/%s", folder, name);
+    if (access(folder, F_OK) == 0) return output_open(output, path.text, problem);
+    struct file_path parent = path_format("%s", folder);
+    *output = (struct output){.file = open_nameless(dirname(parent.text)), .makes_folder = true};
+    output->is_open = output->file >= 0;
+    text_copy(output->path, sizeof output->path, path.text);
+    return output->is_open || cannot_write(output, problem);
+}
+
 bool output_open_scratch(struct output *output, struct problem *problem)
 {
     const char *folder = temporary_folder();
@@ -149,6 +161,9 @@ bool output_commit(struct output *output, bool run_failed, struct problem *probl
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
+    struct file_path folder = path_format("%s", output->path);
+    /* If this fails, so does naming the file. */
+    if (output->makes_folder) mkdir(dirname(folder.text), 0777);
     bool named = exists ? replace(output, S_ISREG(old.st_mode) ? old.st_mode & 0666 : 0644)
                         : give_name(output, output->path, false);
     if (!named) cannot_write(output, problem);

@@ -11,11 +11,16 @@ struct output {
     int file;
     bool is_open;
     bool is_stream;      /* a pipe, a device or a scratch file, which is written directly */
+    bool makes_folder;   /* the one that it goes in, when it is committed */
     char path[PATH_MAX]; /* after a commit, where it really is */
 };
 
 /* "-" is standard output. */
 bool output_open(struct output *output, const char *path, struct problem *problem);
+
+/* A file in a folder that, if it is not there, appears only with the file. */
+bool output_open_in(struct output *output, const char *folder, const char *name,
+                    struct problem *problem);
 
 /* A file that is never committed, and is read back through its path while it is open. */
 bool output_open_scratch(struct output *output, struct problem *problem);

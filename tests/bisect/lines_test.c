@@ -48,9 +48,9 @@ Test(bisect_lines, blip_is_traced_to_its_line_in_either_order)
     assert_member(found, "fields.0.path", "bases[2].shown_stock");
     assert_member(found, "writes.0.line", marked(blip, "FAULT"));
     assert_member(found, "writes.0.function", "tick");
-    assert_member(found, "writes.0.build", faulty);
+    assert_member(found, "writes.0.side", faulty);
     assert_member(found, "writes.0.value", "0");
-    assert_member(found, "writes.1.build", fixed);
+    assert_member(found, "writes.1.side", fixed);
     assert_member(found, "writes.1.value", "1554");
     assert_contains(shell("simctl bisect - --sim %s --sim %s <a.simrec", faulty, fixed).out,
                     format("blip.c:%s in tick\n  | if (game->tick == 777)", marked(blip, "FAULT")));
@@ -87,7 +87,7 @@ Test(bisect_lines, another_layout_and_optimiser_change_nothing)
     struct outcome found =
         bisect(build_game(flat, "-O0"), build_game(flat, "-O3 -DMOVED -DFAULT=IN_SETTER"), "");
     assert_member(found, "writes.0.line", marked(flat, "IN_SETTER"));
-    assert_member(found, "writes.0.stack.0.function", "set_gold");
+    assert_member(found, "writes.0.backtrace.0.function", "set_gold");
 }
 
 Test(bisect_lines, a_described_state_is_followed_on_the_heap)

@@ -98,7 +98,7 @@ Test(check_blame, a_death_is_a_witness)
 {
     struct outcome outcome = check_with(build_game(c_source, ""), "wild", "poison-1");
     assert_findings(outcome, "uninitialised memory_faults 43");
-    assert_contains(member(outcome, "findings.0.death"), "SIGSEGV");
+    assert_contains(member(outcome, "findings.0.death_message"), "SIGSEGV");
     assert_placed(outcome, 0, c_source, "/* wild */");
 }
 

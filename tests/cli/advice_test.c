@@ -24,13 +24,63 @@ Test(advice, a_file_that_cannot_be_used)
     write_text("junk", "junk");
     assert_way_out("replay no/such/file", "unusable", "ls .");
     assert_way_out("replay a.simrec --sim gone.so", "unusable", "ls .");
-    assert_way_out("replay junk", "unusable", "simctl replay --help");
+    assert_contains(member(simctl("compare a.simrec junk"), "next"), " junk");
+    assert_way_out("replay .", "unusable", "simctl verify .");
     assert_way_out("replay a.simrec --sim belt", "unusable", "simctl info a.simrec");
     assert_way_out("replay 'a b.json'", "unusable", "simctl record 'a b.json' -o scenario.simrec");
     assert_way_out("record a.simrec -o b.simrec", "unusable",
                    "simctl record --from a.simrec -o b.simrec");
     assert_way_out("convert a.simrec -o x/y/a.jsonl", "error", "mkdir -p x/y");
     assert_next("replay a.simrec --sim ./junk", "unusable", "simctl doctor --sim ./junk");
+}
+
+Test(advice, a_misspelt_word)
+{
+    assert_way_out("recrod --sim derelict --ticks 5 -o a.simrec", "usage",
+                   "simctl record --sim derelict --ticks 5 -o a.simrec");
+    assert_way_out("replay a.simrec --untill 3", "usage", "simctl replay a.simrec --until 3");
+    assert_way_out("replay a.simrec --sim derelikt", "unusable",
+                   "simctl replay a.simrec --sim derelict");
+    assert_way_out("replay a.simrec --until soon", "usage", "simctl replay --help");
+}
+
+Test(advice, a_flag_that_is_missing)
+{
+    simctl("record --sim %s --ticks 5 -o a.simrec", build_game("tests/zoo/blip.c", ""));
+    assert_next("replay --until 3 a.simrec", "unusable",
+                "simctl replay a.simrec --until 3 --sim S");
+    assert_next("record --sim belt", "usage", "simctl record --sim belt -o FILE");
+    assert_next("proxy --loss 1", "usage", "simctl proxy --loss 1 --listen ADDR --to ADDR");
+    assert_next("verify", "unusable", "simctl verify PATH");
+    assert_next("compare a.simrec -o kept", "usage", "simctl compare --help");
+}
+
+Test(advice, a_mistake_at_a_line)
+{
+    write_text("-a.json", "{\"sim\": \"derelict\",\n \"tiks\": 5}");
+    assert_next("record ./-a.json -o a.simrec", "unusable", "${EDITOR:-vi} +2 ./-a.json");
+    write_text("game.lua", "\n\nreturn {name = }");
+    assert_next("check --sim game.lua", "unusable", "${EDITOR:-vi} +3 game.lua");
+    write_text("game.c", "");
+    assert_next("check --sim game.c", "unusable",
+                "cc -O2 -shared -fPIC $(pkg-config --cflags simctl) game.c -o game.so");
+}
+
+Test(advice, nothing_to_shrink)
+{
+    shell("cp %s old.so; cp %s new.so", build_game("tests/zoo/blip.c", "-DFIXED"),
+          build_game("tests/zoo/blip.c", ""));
+    simctl("record --sim old.so --players 4 -o a.simrec");
+    assert_next("shrink a.simrec --sim old.so -o b.json", "unusable",
+                "simctl fuzz --corpus a.simrec --sim old.so -o findings");
+    assert_next("shrink a.simrec --sim new.so -o b.json", "unusable",
+                "simctl shrink a.simrec -o b.json --sim OLD --sim new.so");
+}
+
+Test(advice, an_output_that_cannot_be_written)
+{
+    assert_way_out("record --sim derelict --ticks 5 -o /dev/full", "error", "df -h /dev/full");
+    assert_way_out("record --sim derelict --ticks 5 -o .", "error", "ls -ld .");
 }
 
 Test(advice, a_file_that_is_cut_short)

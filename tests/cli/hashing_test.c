@@ -205,7 +205,7 @@ Test(hashing, without_debug_info_raw_bytes_are_hashed_with_a_warning)
     const char *bare = build_game("tests/zoo/blip.c", "-DFIXED -g0");
     struct outcome outcome = simctl("record --sim %s --ticks 800 -o a.simrec", bare);
     assert_contains(outcome.err, "raw bytes");
-    assert_member(simctl("info a.simrec"), "hashed", "raw");
+    assert_member(simctl("info a.simrec"), "form", "raw");
     assert_verdict(replay(bare), "pass");
     assert_member(replay(build_game("tests/zoo/blip.c", "")), "tick", "777");
 }
@@ -297,7 +297,7 @@ Test(hashing, a_path_is_not_excused_as_new_because_the_recording_declares_it_lat
 Test(hashing, with_save_alone_the_saved_bytes_are_hashed)
 {
     record(herd("-DSAVE_ONLY"));
-    assert_member(simctl("info a.simrec"), "hashed", "saved");
+    assert_member(simctl("info a.simrec"), "form", "saved");
     assert_verdict(replay(herd("-DSAVE_ONLY")), "pass");
     assert_one_field(replay(herd("-DSAVE_ONLY '-DFAULT=herd->boss_tick++'")), "saved[8]",
                      "[200,201]");

@@ -83,7 +83,7 @@ Test(fuzz_findings, a_value_that_a_snapshot_leaves_out_deep_in_the_game)
 {
     struct outcome found = assert_only_finding(tower("-DUNSAVED"), "--ticks 100000 --first",
                                                "desync", "findings", "score");
-    assert_contains(member(found, "findings.0.command"), "simctl check ");
+    assert_contains(member(found, "findings.0.reproduce"), "simctl check ");
 }
 
 Test(fuzz_findings, the_zoos_games_that_do_not_survive_a_rollback)
@@ -124,7 +124,7 @@ Test(fuzz_findings, a_second_build_that_does_not_survive_a_rollback_is_checked_i
     struct outcome found =
         assert_only_finding(tower("-DFIXED"), format("--sim %s --ticks 100000 --first", second),
                             "desync", "findings", "score");
-    assert_contains(member(found, "findings.0.command"), second);
+    assert_contains(member(found, "findings.0.reproduce"), second);
 }
 
 Test(fuzz_findings, an_input_that_accepts_dies_of)

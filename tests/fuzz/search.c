@@ -25,7 +25,7 @@ void assert_finding(struct outcome outcome, int index, const char *kind, const c
 {
     assert_verdict(outcome, "findings");
     assert_member(outcome, format("findings.%d.kind", index), kind);
-    const char *command = member(outcome, format("findings.%d.command", index));
+    const char *command = member(outcome, format("findings.%d.reproduce", index));
     assert_contains(command, member(outcome, format("findings.%d.file", index)));
     struct outcome again = simctl("%s", command + strlen("simctl "));
     assert_verdict(again, verdict);

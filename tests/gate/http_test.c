@@ -162,9 +162,9 @@ Test(http, errors_are_named_and_only_passing_ones_are_tried_again)
     cr_assert_str_eq(log_of("private"), "127.0.0.1 /private -\n");
     cr_assert_str_eq(log_of("busy"), "127.0.0.1 /busy -\n127.0.0.1 /busy -\n127.0.0.1 /busy -\n");
     struct outcome outcome = simctl("verify %s/gone-1 %s/gone-2 %s/private", plain, plain, plain);
-    assert_member(outcome, "groups.0.cause", "unusable: the server answered 404");
-    assert_contains(member(outcome, "groups.0.files.1"), "gone-2");
-    assert_contains(member(outcome, "groups.1.cause"), "403");
+    assert_member(outcome, "by_cause.0.cause", "unusable: the server answered 404");
+    assert_contains(member(outcome, "by_cause.0.files.1"), "gone-2");
+    assert_contains(member(outcome, "by_cause.1.cause"), "403");
 }
 
 Test(http, a_download_that_is_cut_is_no_recording)

@@ -74,7 +74,7 @@ Test(reports, verify_passes_over_nothing_that_may_be_a_recording)
           "simctl convert good -o - | sed '1s/\"simrec\":1,\\(.*\\)}$/\\1,\"simrec\":1}/' "
           ">in/sorted.jsonl");
     struct outcome outcome = simctl("verify in %s", sim());
-    assert_member(outcome, "files", "6");
+    assert_member(outcome, "files_total", "6");
     assert_member(outcome, "failed", "4");
     assert_member(outcome, "skipped.0.what", "in/a.simrec.sha256");
     assert_verdict(simctl("verify good --junit in/outer.zip"), "usage");
@@ -140,9 +140,9 @@ Test(reports, verify_takes_each_recording_of_an_archive_in_an_archive)
     assert_gives("simctl replay only.zip#b", 0, "800 ticks");
     struct outcome outcome =
         simctl("verify outer.zip --sim %s", build_game("tests/zoo/blip.c", ""));
-    assert_member(outcome, "files", "3");
-    assert_member(outcome, "groups.0.files", "[\"outer.zip#two.zip.gz#b\"]");
-    cr_assert_eq(shell("%s", member(outcome, "groups.0.example.reproduce")).status, 1);
+    assert_member(outcome, "files_total", "3");
+    assert_member(outcome, "by_cause.0.files", "[\"outer.zip#two.zip.gz#b\"]");
+    cr_assert_eq(shell("%s", member(outcome, "by_cause.0.example.reproduce")).status, 1);
 }
 
 Test(reports, an_archive_that_unpacks_to_far_too_much_is_refused_early)

@@ -33,17 +33,17 @@ Test(verify, goes_on_past_failures_and_groups_them_by_cause)
         "simctl record --sim hooks --param by=rule -o rule.simrec");
     struct outcome outcome = simctl("verify");
     assert_verdict(outcome, "crashed");
-    assert_member(outcome, "files", "8");
+    assert_member(outcome, "files_total", "8");
     assert_member(outcome, "failed", "7");
     assert_member(outcome, "skipped.0.what", "replays/players/game.log");
     assert_member(outcome, "results.0.file", "replays/100.simrec");
     assert_member(outcome, "results.0.verdict", "pass");
-    assert_member(outcome, "groups.0.cause", "crashed in tick at dies.c:17");
-    assert_member(outcome, "groups.0.files.2", "replays/players/3.txt");
-    assert_contains(member(outcome, "groups.0.example.message"), "died in that tick too");
-    assert_member(outcome, "groups.1.cause", "diverged at bases[*].shown_stock");
-    assert_member(outcome, "groups.2.cause", "invariant: the clock reached *");
-    assert_member(outcome, "groups.3.cause", "truncated");
+    assert_member(outcome, "by_cause.0.cause", "crashed in tick at dies.c:17");
+    assert_member(outcome, "by_cause.0.files.2", "replays/players/3.txt");
+    assert_contains(member(outcome, "by_cause.0.example.message"), "died in that tick too");
+    assert_member(outcome, "by_cause.1.cause", "diverged at bases[*].shown_stock");
+    assert_member(outcome, "by_cause.2.cause", "invariant: the clock reached *");
+    assert_member(outcome, "by_cause.3.cause", "truncated");
     cr_assert_eq(shell("%s", member(outcome, "results.1.reproduce")).status, 1);
     assert_verdict(simctl("verify replays/*.simrec replays/players/cut missing"), "diverged");
     assert_verdict(simctl("verify replays/players/cut missing"), "unusable");
@@ -60,7 +60,7 @@ Test(verify, a_file_counts_once_however_it_is_reached)
                "./replays/both.zip#10.simrec --sim %s",
                blip(""));
     assert_verdict(outcome, "pass");
-    assert_member(outcome, "files", "4");
+    assert_member(outcome, "files_total", "4");
     assert_member(outcome, "skips", "1");
     assert_member(outcome, "results.0.file", "replays/10.simrec");
 }
@@ -101,7 +101,7 @@ Test(verify, a_spoilt_or_misspelt_file_in_a_folder_fails)
     write_text("replays/save.json", "{\"tick\": 4, \"gold\": 9}");
     write_text("replays/lobby.json", "{\"players\": 4}");
     struct outcome outcome = simctl("verify replays --sim %s", blip(""));
-    assert_member(outcome, "files", "4");
+    assert_member(outcome, "files_total", "4");
     assert_member(outcome, "failed", "3");
     assert_contains(member(outcome, "results.2.message"), "did you mean \"expect\"");
     assert_member(outcome, "skips", "2");
@@ -144,7 +144,7 @@ Test(verify, a_scenario_must_meet_its_expectations_and_agree_with_itself)
     write_text("other.json", "{\"latency\": 5}");
     write_text("typo.json", "{\"sim\" \"derelict\"}");
     struct outcome outcome = simctl("verify .");
-    assert_member(outcome, "files", "4");
+    assert_member(outcome, "files_total", "4");
     assert_member(outcome, "results.0.verdict", "pass");
     assert_member(outcome, "results.1.verdict", "unusable");
     assert_member(outcome, "results.2.fields.0.values", "[8,9]");
@@ -165,7 +165,7 @@ Test(verify, matrix_adds_the_other_compilers)
                    in_repo(source), flag);
         assert_verdict(outcome, fixed ? "pass" : "diverged");
         assert_member(outcome, "results.0.targets.0.name", "clang");
-        assert_member(outcome, "groups.0.cause", fixed ? "(none)" : "diverged by argument-order");
+        assert_member(outcome, "by_cause.0.cause", fixed ? "(none)" : "diverged by argument-order");
     }
 }
 
@@ -176,7 +176,7 @@ Test(verify, check_adds_the_audit)
     assert_verdict(simctl("verify a.simrec --sim %s", module), "pass");
     struct outcome outcome = simctl("verify a.simrec --sim %s --check", module);
     assert_verdict(outcome, "findings");
-    assert_contains(member(outcome, "groups.0.cause"), "hidden-state");
+    assert_contains(member(outcome, "by_cause.0.cause"), "hidden-state");
     assert_verdict(simctl("verify a.simrec --sim %s --check", build_game("tests/zoo/blip.c", "")),
                    "unusable");
     simctl("record --sim derelict --ticks 100 -o b.simrec");
@@ -336,7 +336,7 @@ Test(verify, searches_shard_and_merge_too)
     assert_member(merge_two_shards(clean), "ticks", member(simctl("%s", clean), "ticks"));
     outcome = merge_two_shards(format(netsim, build_game("tests/zoo/local_seat.c", "")));
     assert_verdict(outcome, "diverged");
-    assert_contains(member(outcome, "failures.0.command"), "--seed");
+    assert_contains(member(outcome, "failures.0.reproduce"), "--seed");
 }
 
 Test(verify, the_frozen_samples_of_each_format_still_replay)

@@ -108,7 +108,7 @@ Test(lua_faults, without_luajit_the_rest_works_and_says_what_to_install)
         assert_contains(member(lacking, "message"), "apt-get install libluajit-5.1-2");
     }
     struct outcome doctor = simctl("doctor");
-    assert_member(doctor, "luajit", "false");
+    assert_member(doctor, "tools.2", "{\"name\":\"LuaJIT\",\"ready\":false}");
     assert_contains(member(doctor, "next"), "libluajit-5.1-2");
     setenv("SIMCTL_LUAJIT", "libm.so.6", true);
     assert_contains(member(simctl("check %s", lua_sim("lock")), "message"),

@@ -127,7 +127,7 @@ Test(matrix_build, a_missing_toolchain_is_never_a_pass)
     assert_contains(outcome.out, "3 of 10 targets are ready");
     assert_contains(outcome.out, "musl        install musl-tools\n");
     assert_contains(outcome.out, "gdb         install it");
-    assert_contains(member(simctl("doctor"), "cores"), "nestopia");
+    assert_contains(member(simctl("doctor"), "libretro_cores"), "nestopia");
 }
 
 Test(matrix_build, wrong_calls_say_why)

@@ -43,7 +43,7 @@ Test(matrix_run, content_arrives_and_chatter_stays_out)
             .status,
         0);
     assert_verdict(run_matrix("gcc-O2", "game.c", ""), "unusable");
-    assert_verdict(run_matrix("gcc-O2 --content level.txt --keep kept", "game.c", ""), "pass");
+    assert_verdict(run_matrix("gcc-O2 --content level.txt -o kept", "game.c", ""), "pass");
     assert_member(simctl("compare match.simrec kept/gcc-O2.simrec"), "ticks", "600");
 }
 

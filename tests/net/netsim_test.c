@@ -264,7 +264,8 @@ Test(netsim, a_failing_seed_comes_with_its_command_and_shards_add_up)
     struct outcome batch =
         simctl("netsim --sim %s --seeds 3 --seed 40 --ticks 200", zoo("local_seat", ""));
     assert_verdict(batch, "diverged");
-    struct outcome repeated = simctl("%s", member(batch, "failures.1.command") + strlen("simctl "));
+    struct outcome repeated =
+        simctl("%s", member(batch, "failures.1.reproduce") + strlen("simctl "));
     assert_member(repeated, "seed", member(batch, "failures.1.seed"));
     assert_member(repeated, "message", member(batch, "failures.1.message"));
 

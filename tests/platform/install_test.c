@@ -193,19 +193,19 @@ static struct outcome assert_example(const char *name, const char *finding)
 Test(installed, the_cpp_example)
 {
     struct outcome planted = assert_example("cpp", "incomplete-snapshot: crops.cell");
-    assert_contains(planted.out, "examples/cpp/");
+    assert_contains(planted.out, ".cpp:");
 }
 
 Test(installed, the_chipmunk_example)
 {
     struct outcome planted = assert_example("chipmunk", "impure-call: clock");
-    assert_contains(planted.out, "examples/chipmunk/");
+    assert_contains(planted.out, ".c:");
 }
 
 Test(installed, the_rust_example)
 {
     if (shell("rustc --version && cargo --version").status != 0) cr_skip_test("there is no rustc");
-    assert_example("rust", "examples/rust/src/lib.rs:");
+    assert_example("rust", "src/lib.rs:");
 }
 
 Test(installed, the_sdl_example)

@@ -101,7 +101,7 @@ Test(platform, derelict_matches_and_its_recordings_come_home)
     static const char *const goldens[][2] = {{"squad", "1800"}, {"latecomers", "900"}};
     for (size_t i = 0; i < 2; i++) {
         const char *golden = in_repo(format("replays/derelict-%s.simrec", goldens[i][0]));
-        struct outcome outcome = simctl("compare '%s' --matrix " ALL_TEN " --keep kept", golden);
+        struct outcome outcome = simctl("compare '%s' --matrix " ALL_TEN " -o kept", golden);
         assert_verdict(outcome, "pass");
         for (int target = 0; target < 10; target++) {
             struct outcome replay =
