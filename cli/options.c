@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "cli/json_out.h"
+#include "os/paths.h"
 
 enum { DEFAULT_SEED = 1 };
 
