@@ -22,12 +22,17 @@ static void work(struct parcel *parcel, struct inside *inside)
 
 driver_entry simctl_driver;
 
-const struct driver *simctl_driver(void)
+const struct driver *simctl_driver(uint32_t abi)
 {
     /* The game's recorder keeps nothing from one match to the next. */
     static const struct driver *driver;
     if (driver) return driver;
     struct parcel *parcel = parcel_take();
     if (!parcel) fputs("simctl: this process was not started by this simctl\n", stderr);
+    if (parcel && abi > DRIVER_ABI) {
+        problem_set(&parcel->watch.result.problem, VERDICT_UNUSABLE,
+                    "the game's recorder is newer than this simctl can drive; update simctl");
+        parcel_finish(parcel);
+    }
     return driver = parcel ? inside_open(parcel, work) : NULL;
 }

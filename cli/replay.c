@@ -15,7 +15,12 @@ static void conclude(const struct arguments *arguments, const struct replayable 
     struct ticks_text ticks = ticks_text(result->ticks, header->tick_rate);
     if (*run->game.build) json_put_text(report->members, "build", run->game.build);
     report_match(report, header_text(header, TEXT_GAME), header->seed, header->players);
-    if (result->problem.verdict == VERDICT_PASS) {
+    if (result->problem.verdict == VERDICT_PASS && *run->game.unlisted_field) {
+        problem_set(&result->problem, VERDICT_UNUSABLE,
+                    "%s match, but the game's field table lacks `%s`; write the table again with "
+                    "`simctl layout`, and build the game with it",
+                    ticks.text, run->game.unlisted_field);
+    } else if (result->problem.verdict == VERDICT_PASS) {
         json_put_hash(report->members, "hash", result->hash);
         problem_set(&result->problem, VERDICT_PASS, "%s of %s match, replayed in %s", ticks.text,
                     run->game.name, duration_text(run->seconds).text);

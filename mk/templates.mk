@@ -1,6 +1,7 @@
 # What `simctl new` writes: each folder of templates/ is compiled in. See cli/new_files.h.
+# A file that two of them share is a link.
 
-TEMPLATE_FILES := $(sort $(shell find templates -mindepth 2 -type f ! -path '*/build/*' \
+TEMPLATE_FILES := $(sort $(shell find -L templates -mindepth 2 -type f ! -path '*/build/*' \
 	! -name '*.simrec' ! -name local.mk ! -name '*~' ! -name '.*.sw?'))
 TEMPLATES := $(sort $(foreach file,$(TEMPLATE_FILES),$(word 2,$(subst /, ,$(file)))))
 RECORDER_SOURCE := $(BUILD)/lib/simctl_recorder.c

@@ -63,9 +63,6 @@ bool definition_adopt(const simctl_recorder_def *def, simctl_sim_def *game, stru
         !is_sound_game(def->game, problem) || !is_sound_def(def, problem))
         return false;
     *game = *def->game;
-    game->open = game->close = NULL;
-    game->init = game->release = NULL;
-    game->tick = NULL;
     if (game->state_size == 0) game->state_size = 1;
     if (game->tick_rate == 0) game->tick_rate = 60;
     if (game->max_players == 0) game->max_players = 1;

@@ -6,7 +6,7 @@
 
 #include "base/problem.h"
 
-/* Fills in `game` with the defaults applied, and without the hooks that are never called. */
+/* Fills in `game` with the defaults applied. */
 bool definition_adopt(const simctl_recorder_def *def, simctl_sim_def *game,
                       struct problem *problem);
 

@@ -52,7 +52,7 @@ const struct driver *loader_load_driver(struct problem *problem)
     const char *error = symbol ? NULL : dlerror();
     driver_entry *entry = NULL;
     memcpy(&entry, &symbol, sizeof entry);
-    const struct driver *driver = entry ? entry() : NULL;
+    const struct driver *driver = entry ? entry(DRIVER_ABI) : NULL;
     if (driver) return driver;
     const char *reason = error ? error : "it has nothing to play";
 #else

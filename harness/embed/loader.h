@@ -11,6 +11,6 @@ bool loader_has_driver(void);
 const struct driver *loader_load_driver(struct problem *problem);
 
 /* With SIMCTL_LINKED_DRIVER it is always this one, which the runner has. */
-driver_entry simctl_linked_driver;
+const struct driver *simctl_linked_driver(void);
 
 #endif

@@ -1,3 +1,4 @@
+/* embed/platform.h for POSIX and Win32. */
 #if !defined _POSIX_C_SOURCE && !defined _WIN32 && !defined __APPLE__
 #define _POSIX_C_SOURCE 200809L /* NOLINT: the name is POSIX's */
 #endif
@@ -8,8 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#if PLATFORM_HAS_THREADS && defined _WIN32
-#define ON_WIN32
+#if PLATFORM_HAS_THREADS
+
+#ifdef _WIN32
 #ifndef WIN32_LEAN_AND_MEAN
 #define WIN32_LEAN_AND_MEAN
 #endif
@@ -18,8 +20,7 @@
 #include <process.h>
 #include <sys/stat.h>
 #include <windows.h>
-#elif PLATFORM_HAS_THREADS
-#define ON_POSIX
+#else
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
@@ -32,26 +33,20 @@ enum { LARGEST_WRITE = 1 << 20, LONGEST_FOLDER = 4096 };
 
 bool atom_replace(struct atom *atom, long expected, long wanted)
 {
-#if defined ON_WIN32
+#ifdef _WIN32
     return InterlockedCompareExchange(&atom->value, wanted, expected) == expected;
-#elif defined ON_POSIX
+#else
     return __atomic_compare_exchange_n(&atom->value, &expected, wanted, false, __ATOMIC_SEQ_CST,
                                        __ATOMIC_SEQ_CST);
-#else
-    if (atom->value != expected) return false;
-    atom->value = wanted;
-    return true;
 #endif
 }
 
 long atom_load(struct atom *atom)
 {
-#if defined ON_WIN32
+#ifdef _WIN32
     return InterlockedCompareExchange(&atom->value, 0, 0);
-#elif defined ON_POSIX
-    return __atomic_load_n(&atom->value, __ATOMIC_SEQ_CST);
 #else
-    return atom->value;
+    return __atomic_load_n(&atom->value, __ATOMIC_SEQ_CST);
 #endif
 }
 
@@ -60,43 +55,6 @@ void atom_store(struct atom *atom, long value)
     while (!atom_replace(atom, atom_load(atom), value)) continue;
 }
 
-#ifndef ON_POSIX
-void platform_hold_signals(struct signal_mask *saved)
-{
-    (void)saved;
-}
-
-void platform_restore_signals(const struct signal_mask *saved)
-{
-    (void)saved;
-}
-#endif
-
-#ifndef ON_WIN32
-struct platform_path *platform_path_of(const char *utf8, const char *suffix)
-{
-    char folder[LONGEST_FOLDER] = "";
-#ifdef ON_POSIX
-    if (*utf8 == '/' || !getcwd(folder, sizeof folder)) *folder = '\0';
-#endif
-    size_t size = strlen(folder) + strlen(utf8) + strlen(suffix) + 2;
-    char *path = malloc(size);
-    if (path) snprintf(path, size, "%s%s%s%s", folder, *folder ? "/" : "", utf8, suffix);
-    return (struct platform_path *)path;
-}
-
-FILE *platform_open_stream(const struct platform_path *path)
-{
-    return fopen((const char *)path, "rb");
-}
-
-void platform_remove(const struct platform_path *path)
-{
-    (void)remove((const char *)path);
-}
-#endif
-
-#if PLATFORM_HAS_THREADS
 int platform_write(struct platform_file *file, const uint8_t *data, size_t size)
 {
     while (size > 0) {
@@ -116,9 +74,8 @@ int platform_close(struct platform_file *file)
     file->is_open = false;
     return was_open && close(file->descriptor) != 0 ? errno : 0;
 }
-#endif
 
-#if defined ON_POSIX
+#ifndef _WIN32
 
 /* A pipe wakes it, since a signal handler may write to one on every system. */
 struct platform_thread {
@@ -212,6 +169,13 @@ void platform_end_thread(struct platform_thread *thread, bool waits)
     free(thread);
 }
 
+struct platform_path *platform_path_of(const char *utf8, const char *suffix)
+{
+    char folder[LONGEST_FOLDER] = "";
+    if (*utf8 == '/' || !getcwd(folder, sizeof folder)) *folder = '\0';
+    return platform_path_in(folder, utf8, suffix);
+}
+
 int platform_open(struct platform_file *file, const struct platform_path *path, bool appends)
 {
     int flags = O_WRONLY | O_CLOEXEC | (appends ? O_APPEND : O_CREAT | O_TRUNC);
@@ -225,7 +189,17 @@ int platform_rename(const struct platform_path *from, const struct platform_path
     return rename((const char *)from, (const char *)to) == 0 ? 0 : errno;
 }
 
-#elif defined ON_WIN32
+#else
+
+void platform_hold_signals(struct signal_mask *saved)
+{
+    (void)saved;
+}
+
+void platform_restore_signals(const struct signal_mask *saved)
+{
+    (void)saved;
+}
 
 struct platform_thread {
     HANDLE handle, event;
@@ -326,45 +300,5 @@ void platform_remove(const struct platform_path *path)
     DeleteFileW((const wchar_t *)path);
 }
 
-#else
-
-uint64_t platform_now_ms(void)
-{
-    return 0;
-}
-
-/* Standard C does not promise an errno. */
-static int stream_error(void)
-{
-    return errno ? errno : -1;
-}
-
-int platform_open(struct platform_file *file, const struct platform_path *path, bool appends)
-{
-    file->stream = fopen((const char *)path, appends ? "ab" : "wb");
-    file->is_open = file->stream != NULL;
-    if (!file->is_open) return stream_error();
-    setvbuf(file->stream, NULL, _IONBF, 0);
-    return 0;
-}
-
-int platform_write(struct platform_file *file, const uint8_t *data, size_t size)
-{
-    return fwrite(data, 1, size, file->stream) == size ? 0 : stream_error();
-}
-
-int platform_close(struct platform_file *file)
-{
-    bool was_open = file->is_open;
-    file->is_open = false;
-    return was_open && fclose(file->stream) != 0 ? stream_error() : 0;
-}
-
-int platform_rename(const struct platform_path *from, const struct platform_path *to)
-{
-    if (rename((const char *)from, (const char *)to) == 0) return 0;
-    platform_remove(to);
-    return rename((const char *)from, (const char *)to) == 0 ? 0 : stream_error();
-}
-
+#endif
 #endif

@@ -60,6 +60,9 @@ void platform_end_thread(struct platform_thread *thread, bool waits);
 struct platform_path;
 struct platform_path *platform_path_of(const char *utf8, const char *suffix);
 
+/* The same, where a path is a C string. `folder` may be "". */
+struct platform_path *platform_path_in(const char *folder, const char *utf8, const char *suffix);
+
 /* Zeroed is closed. */
 struct platform_file {
     bool is_open;

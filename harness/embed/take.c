@@ -1,7 +1,5 @@
-/* The game's hooks run, and its memory is read, only outside the lock: a crash there must be able
- * to take it. */
-#include "embed/take.h"
-
+/* A take's ticks. The game's hooks run, and its memory is read, only outside the lock: a crash
+ * there must be able to take it. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,39 +8,13 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "embed/facts.h"
-#include "embed/guard.h"
-#include "embed/ledger.h"
+#include "embed/take_parts.h"
 #include "recorder/clues.h"
-#include "recorder/host.h"
 #include "state/digest.h"
 
-enum { MOST_UNCONFIRMED = 1024, MOST_FLUSH_TICKS = 256, DESYNC_GAP_S = 10 };
+enum { MOST_UNCONFIRMED = 1024, MOST_FLUSH_TICKS = 256 };
 
-struct take {
-    const simctl_recorder_def *def;
-    struct spool *spool;
-    struct ledger ledger; /* under the spool's lock, as are the host's header and the facts */
-    struct buffer facts;
-
-    struct host host;
-    struct imager imager;
-    struct flat flat; /* with nothing ignored, for snapshots */
-    struct slot *spare;
-    uint64_t first_tick, file_ticks, next_desync_tick;
-    struct guard guard;
-    char warning[MESSAGE_SIZE];
-    struct result result;
-};
-
-simctl_recorder_status status_of_problem(const struct problem *problem)
-{
-    if (problem->verdict != VERDICT_ERROR) return SIMCTL_RECORDER_MISUSED;
-    return strcmp(problem->message, "out of memory") == 0 ? SIMCTL_RECORDER_NO_MEMORY
-                                                          : SIMCTL_RECORDER_CANNOT_WRITE;
-}
-
-/* From 1 to `most`. */
-static uint64_t ticks_in(const struct take *take, double seconds, uint64_t most)
+uint64_t take_ticks_in(const struct take *take, double seconds, uint64_t most)
 {
     double ticks = seconds * take->host.build.tick_rate;
     return ticks < 1 ? 1 : ticks < (double)most ? (uint64_t)(ticks + 0.5) : most;
@@ -78,19 +50,19 @@ static bool prepare_take(struct take *take)
     take->ledger = (struct ledger){
         .tracks = {.header = header,
                    .content = embeds ? host->match->content : NULL,
-                   .flush_ticks = (uint32_t)ticks_in(take, 0.25, MOST_FLUSH_TICKS),
+                   .flush_ticks = (uint32_t)take_ticks_in(take, 0.25, MOST_FLUSH_TICKS),
                    .lean = lean,
                    .image_is_keyframe =
                        host_has_snapshots(host) && (header->form == FORM_SAVED || image_is_struct)},
         .is_writing = def->path != NULL,
         .states_held = def->states_held};
     if (def->path && def->keep_seconds)
-        take->file_ticks = ticks_in(take, def->keep_seconds, MAX_TICKS);
+        take->file_ticks = take_ticks_in(take, def->keep_seconds, MAX_TICKS);
     take->spool = spool_open(def->path, tend_ledger, take, problem);
     return take->spool != NULL;
 }
 
-static void free_take(struct take *take)
+void take_free(struct take *take)
 {
     if (take->spare) backlog_recycle(&take->ledger.backlog, take->spare);
     ledger_free(&take->ledger);
@@ -101,7 +73,7 @@ static void free_take(struct take *take)
     free(take);
 }
 
-static void draft_file(struct ledger *ledger)
+void take_draft(struct ledger *ledger)
 {
     if (ledger->is_writing) ledger_check(ledger, tracks_draft(&ledger->tracks, &ledger->failure));
 }
@@ -119,12 +91,12 @@ struct take *take_open(const simctl_recorder_def *def, simctl_match *match, stru
         .result = &take->result, .def = def->game, .match = match, .has_own_loop = true};
     if (!prepare_take(take)) {
         *problem = take->result.problem;
-        free_take(take);
+        take_free(take);
         return NULL;
     }
     if (!spool_lock(take->spool, &saved)) return take;
     take->ledger.tracks.spool = take->spool;
-    draft_file(&take->ledger);
+    take_draft(&take->ledger);
     spool_unlock(take->spool, &saved);
     return take;
 }
@@ -181,19 +153,6 @@ bool take_start(struct take *take, void *state, uint64_t tick, struct problem *p
     return take->spare || FAIL_MEMORY(problem);
 }
 
-static void put_note(struct take *take, uint64_t tick, const char *prefix, const char *text)
-{
-    struct signal_mask saved;
-    struct buffer note = {0};
-    buffer_append(&note, prefix, strlen(prefix));
-    if (append_repaired(&note, text, MAX_TEXT_SIZE - note.size) &&
-        spool_lock(take->spool, &saved)) {
-        ledger_note(&take->ledger, tick, (const char *)note.data);
-        spool_unlock(take->spool, &saved);
-    }
-    buffer_free(&note);
-}
-
 static bool run_guard(struct take *take, const struct slot *before, bool is_rollback,
                       struct problem *problem)
 {
@@ -206,7 +165,7 @@ static bool run_guard(struct take *take, const struct slot *before, bool is_roll
         !guard_tell(&take->guard, &take->imager, before, is_rollback, text))
         return true;
     if (!*take->warning) text_copy(take->warning, sizeof take->warning, text);
-    put_note(take, before->tick + 1, GUARD_NOTE, text);
+    take_put_note(take, before->tick + 1, GUARD_NOTE, text);
     return true;
 }
 
@@ -268,113 +227,4 @@ void take_confirm(struct take *take, uint64_t tick)
     if (!spool_lock(take->spool, &saved)) return;
     ledger_confirm(&take->ledger, tick);
     spool_unlock(take->spool, &saved);
-}
-
-void take_note(struct take *take, uint64_t tick, const char *text)
-{
-    put_note(take, tick, "", text);
-}
-
-void take_fact(struct take *take, uint64_t tick, const char *key, const char *value)
-{
-    struct signal_mask saved;
-    struct ledger *ledger = &take->ledger;
-    char prefix[MESSAGE_SIZE] = "";
-    text_append(prefix, sizeof prefix, "fact: %.700s = ", key ? key : "");
-    text_repair(prefix);
-    if (!spool_lock(take->spool, &saved)) return;
-    bool has_started = ledger->backlog.written != NULL;
-    if (ledger->is_writing)
-        ledger_check(ledger, facts_set(&take->facts, key, value, &take->host.build) ||
-                                 FAIL_MEMORY(&ledger->failure));
-    if (!has_started) draft_file(ledger);
-    spool_unlock(take->spool, &saved);
-    if (has_started) put_note(take, tick, prefix, value);
-}
-
-void take_desync(struct take *take, uint64_t tick, const char *text)
-{
-    struct signal_mask saved;
-    if (tick < take->next_desync_tick) return;
-    take->next_desync_tick = tick + ticks_in(take, DESYNC_GAP_S, MAX_TICKS);
-    put_note(take, tick, DESYNC_NOTE, text);
-    if (!spool_lock(take->spool, &saved)) return;
-    ledger_write_held(&take->ledger);
-    spool_unlock(take->spool, &saved);
-}
-
-void take_break_off(struct take *take, uint64_t tick, const char *reason)
-{
-    struct signal_mask saved;
-    put_note(take, tick, "the recording stopped: ", reason);
-    if (!spool_lock(take->spool, &saved)) return;
-    ledger_break_off(&take->ledger);
-    spool_unlock(take->spool, &saved);
-}
-
-static void end_as_crash(struct take *take, const char *text)
-{
-    char repaired[MESSAGE_SIZE];
-    text_copy(repaired, sizeof repaired, text ? text : "");
-    text_repair(repaired);
-    ledger_crash(&take->ledger, repaired);
-}
-
-void take_fail(struct take *take, const char *reason)
-{
-    struct signal_mask saved;
-    take->host.failed = true;
-    if (!spool_lock(take->spool, &saved)) return;
-    end_as_crash(take, reason);
-    spool_release(take->spool);
-    spool_unlock(take->spool, &saved);
-}
-
-void take_crash(struct take *take, const char *text)
-{
-    struct signal_mask saved;
-    platform_hold_signals(&saved);
-    if (spool_begin_crash(take->spool)) {
-        end_as_crash(take, text);
-        spool_end_crash(take->spool);
-    }
-    platform_restore_signals(&saved);
-}
-
-static simctl_recorder_status tell_problem(const struct problem *problem,
-                                           char message[MESSAGE_SIZE])
-{
-    text_copy(message, MESSAGE_SIZE, problem->message);
-    return status_of_problem(problem);
-}
-
-simctl_recorder_status take_status(struct take *take, char message[MESSAGE_SIZE])
-{
-    struct signal_mask saved;
-    if (!spool_lock(take->spool, &saved)) {
-        text_copy(message, MESSAGE_SIZE, "the game has reported a crash");
-        return SIMCTL_RECORDER_GAME_FAILED;
-    }
-    struct problem failure = take->ledger.failure;
-    spool_unlock(take->spool, &saved);
-    if (failure.verdict != VERDICT_PASS || !spool_check(take->spool, &failure))
-        return tell_problem(&failure, message);
-    if (!*take->warning) return SIMCTL_RECORDER_OK;
-    text_copy(message, MESSAGE_SIZE, take->warning);
-    return SIMCTL_RECORDER_STATE_CHANGED;
-}
-
-simctl_recorder_status take_close(struct take *take, char message[MESSAGE_SIZE])
-{
-    struct signal_mask saved;
-    struct problem problem;
-    if (spool_lock(take->spool, &saved)) {
-        ledger_complete(&take->ledger);
-        spool_unlock(take->spool, &saved);
-    }
-    simctl_recorder_status status = take_status(take, message);
-    if (!spool_close(take->spool, &problem) && status < SIMCTL_RECORDER_MISUSED)
-        status = tell_problem(&problem, message);
-    free_take(take);
-    return status;
 }

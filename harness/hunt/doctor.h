@@ -37,7 +37,7 @@ struct def_facts {
     bool is_known;
     uint32_t flags;
     bool copies_state, has_state_type, has_input;
-    bool plays_once, has_table; /* as in struct module */
+    bool plays_once, has_table, allows_twin; /* as in struct loop_facts */
     bool has_release, has_describe, has_save, has_load, has_invariant, has_accepts, has_bot,
         has_draw;
     char input_type[PATH_SIZE];

@@ -107,6 +107,7 @@ void child_collect(const struct child *child, struct run *run)
     memset(death, 0, sizeof *death);
     result_mend(&watch->result);
     watch->game.name[sizeof watch->game.name - 1] = '\0';
+    watch->game.unlisted_field[PATH_SIZE - 1] = '\0';
     watch->game.module[sizeof watch->game.module - 1] = '\0';
     bool signalled = WIFSIGNALED(child->status);
     if (!watch->finished) {

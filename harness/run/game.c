@@ -180,7 +180,12 @@ void *game_new_state(struct game *game)
                     "a singleton game was asked for a second state");
         return NULL;
     }
-    if (game->module.own_state) return start_own_state(game);
+    return game->module.own_state ? start_own_state(game) : game_new_twin(game);
+}
+
+void *game_new_twin(struct game *game)
+{
+    const simctl_sim_def *sim = &game->module.def;
     void *state = map_state(game);
     if (!state) {
         problem_set(problem_of(game), VERDICT_ERROR, "out of memory");
@@ -202,7 +207,8 @@ bool game_free_state(struct game *game, void *state)
     enter(game, HOOK_RELEASE);
     if (game->module.def.release) game->module.def.release(&game->match, state);
     game->live_states--;
-    if (!game->module.own_state) unmap_state(game, state);
+    if (!game->module.own_state || state != game->module.own_state(&game->module))
+        unmap_state(game, state);
     return leave(game);
 }
 

@@ -53,6 +53,8 @@ bool game_close(struct game *game);
 
 /* Allocates a state and runs init. Returns NULL on failure. */
 void *game_new_state(struct game *game);
+/* The same, and never a loop's own. Beside that, it needs loop.allows_twin. */
+void *game_new_twin(struct game *game);
 bool game_free_state(struct game *game, void *state);
 
 /* `tick` is the one that this call makes, for the verdict if the game dies. */

@@ -25,6 +25,7 @@
 #include "run/lua_module.h"
 #include "run/program/inside.h"
 #include "run/program/proxy.h"
+#include "run/table_check.h"
 #include "state/table.h"
 
 static const simctl_sim_def *load_shared(struct module *module, const char *path,
@@ -124,28 +125,33 @@ static bool find_layout(struct debuginfo *info, const char *type_name, size_t si
 
 /* Debug info comes first, since it cannot be out of date. */
 static bool find_layout_or_table(struct debuginfo *info, const char *type_name, size_t size,
-                                 table_fields *fields, struct layout *layout, struct result *result,
+                                 table_fields *fields, struct layout *layout, struct watch *watch,
                                  struct problem *problem)
 {
     struct layout listed = {0};
     struct problem unheard;
+    char field[PATH_SIZE];
     if (!fields) return find_layout(info, type_name, size, layout, problem);
     if (!find_layout(info, type_name, size, layout, &unheard) || layout_count(layout) == 0) {
         layout_free(layout);
         return table_layout(fields, size, layout, problem);
     }
-    if (!table_layout(fields, size, &listed, &unheard) || !layout_equal(&listed, layout))
-        result_note(result,
-                    "the game's field table is not that of its %s, so what the game records itself "
-                    "may miss fields; write it again with `simctl layout`",
-                    type_name);
+    if (!table_layout(fields, size, &listed, &unheard)) layout_free(&listed);
+    if (table_lacks_field(&listed, layout, field)) {
+        text_copy(watch->game.unlisted_field, PATH_SIZE, *field ? field : "a union");
+        result_note(&watch->result,
+                    "the game's field table lacks `%s` of %s, so the files that the game records "
+                    "itself leave it out",
+                    watch->game.unlisted_field, type_name);
+    }
     layout_free(&listed);
     return true;
 }
 
 static bool find_layouts(const struct module *module, struct debuginfo *info, struct header *build,
-                         struct result *result)
+                         struct watch *watch)
 {
+    struct result *result = &watch->result;
     const simctl_sim_def *def = &module->def;
     const struct driven_game no_tables = {0};
     const struct driven_game *tables =
@@ -154,12 +160,12 @@ static bool find_layouts(const struct module *module, struct debuginfo *info, st
     bool needs_struct = module->copies_state || !(def->describe || def->save);
     if (needs_struct &&
         !find_layout_or_table(info, def->state_type, def->state_size, tables->state_fields,
-                              &build->state_layout, result, &result->problem))
+                              &build->state_layout, watch, &result->problem))
         return false;
     bool has_fields = def->input_size > 0 && !build->variable_input;
     if (has_fields &&
         !find_layout_or_table(info, def->input_type, def->input_size, tables->input_fields,
-                              &build->input_layout, result, &problem))
+                              &build->input_layout, watch, &problem))
         result_note(result, "inputs are kept as bytes with no names: %s", problem.message);
     build->form = def->describe                            ? FORM_DESCRIBED
                   : def->save                              ? FORM_SAVED
@@ -182,8 +188,9 @@ static void name_build(const char *path, char id[17])
 }
 
 static bool describe_build(const struct module *module, const char *path, struct header *build,
-                           struct result *result)
+                           struct watch *watch)
 {
+    struct result *result = &watch->result;
     const simctl_sim_def *def = &module->def;
     bool is_users = module->handle || module->own_state;
     struct debuginfo *info = is_users ? debuginfo_open(path, &result->problem) : NULL;
@@ -203,7 +210,7 @@ static bool describe_build(const struct module *module, const char *path, struct
                  header_set_text(build, TEXT_BUILD, id) &&
                  header_set_text(build, TEXT_PLATFORM, platform) &&
                  header_set_text(build, TEXT_COMPILER, info ? debuginfo_compiler(info) : "");
-    bool ok = named ? find_layouts(module, info, build, result) : FAIL_MEMORY(&result->problem);
+    bool ok = named ? find_layouts(module, info, build, watch) : FAIL_MEMORY(&result->problem);
     if (info) debuginfo_close(info);
     return ok && (!module->lua || lua_module_describe(module->lua, build, &result->problem));
 }
@@ -233,5 +240,5 @@ bool module_load(struct module *module, const struct sim_ref *sim, struct header
         def->release || def->describe || def->save || def->load || def->flags & SIMCTL_SINGLETON;
     module->copies_state = !is_more || (def->flags & SIMCTL_FLAT && (def->describe || !def->save));
     text_copy(watch->game.name, sizeof watch->game.name, def->name);
-    return describe_build(module, path, build, &watch->result);
+    return describe_build(module, path, build, watch);
 }

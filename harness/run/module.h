@@ -10,6 +10,14 @@
 
 struct lua_game;
 
+/* What a game with its own loop offers, besides its hooks. */
+struct loop_facts {
+    bool plays_once;  /* its process cannot go on to a second match */
+    bool has_table;   /* it names the fields in the files that it writes itself */
+    bool has_draw;    /* these two are only within its own process */
+    bool allows_twin; /* its hooks can run a second state */
+};
+
 struct module {
     simctl_sim_def def;         /* with its defaults filled in */
     void *handle;               /* from dlopen; NULL for what is built in */
@@ -19,8 +27,7 @@ struct module {
     /* For a game with its own loop. */
     void *context;                                   /* for the hooks that stand in for it */
     void *(*own_state)(const struct module *module); /* once init has run, which gets NULL */
-    bool plays_once; /* its process cannot go on to a second match */
-    bool has_table;  /* it names the fields in the files that it writes itself */
+    struct loop_facts loop;
 };
 
 /* Fills in what `build` says of a build: names, form, sizes and layouts. It is the caller's to

@@ -39,6 +39,7 @@ struct game_facts {
     char name[128];
     char module[64];                              /* the name of the file that holds its code */
     char build[32], platform[128], compiler[384]; /* as a header has them */
+    char unlisted_field[PATH_SIZE];               /* one that its field table lacks, or "" */
     double tick_rate;
     uint64_t last_tick;       /* of the last state that it reached */
     uint64_t values_expected; /* by a scenario, and checked */

@@ -2,7 +2,7 @@
  *
  * Started by hand, as `game FILE TICKS`, it plays made-up inputs and records them.
  *   -DFLAT, -DREMATCH, -DCHECKSUM   what it tells the recorder
- *   -DON_STACK                      where the state lies
+ *   -DON_STACK, -DIN_GLOBAL         where the state lies
  *   -DCOUNT=EXPRESSION              the ticks run so far, read from `state`
  *   -DLEAVE_AT=N, -DMISCOUNT        misuse
  */
@@ -68,10 +68,14 @@ static int play(const char *path, uint64_t last)
     simctl_recorder *recorder = simctl_recorder_open(&def, &match);
 #ifdef ON_STACK
     _Alignas(64) uint8_t state[STACK_STATE] = {0};
+#elif defined IN_GLOBAL
+    static _Alignas(64) uint8_t state[STACK_STATE];
+    memset(state, 0, sizeof state);
 #else
     void *state = calloc(1, game.state_size);
 #endif
     if (game.open) game.open(&match);
+    simctl_recorder_set_world(recorder, match.world);
     if (game.init) game.init(&match, state);
     run(recorder, &match, state, last);
     char message[256] = "";
@@ -79,7 +83,7 @@ static int play(const char *path, uint64_t last)
     if (status) fprintf(stderr, "%s\n", message);
     if (game.release) game.release(&match, state);
     if (game.close) game.close(&match);
-#ifndef ON_STACK
+#if !defined ON_STACK && !defined IN_GLOBAL
     free(state);
 #endif
     return status;

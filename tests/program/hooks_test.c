@@ -1,5 +1,8 @@
 /* The optional hooks of a game with its own loop are reached across the two processes. */
+#include <stdlib.h>
+
 #include "program/programs.h"
+#include "support/taped.h"
 
 SUITE(program_hooks);
 
@@ -33,4 +36,24 @@ Test(program_hooks, a_broken_invariant_and_a_failure_are_verdicts)
     assert_verdict(failed, "crashed");
     assert_contains(member(failed, "message"), "cheese");
     assert_verdict(simctl("%s --param by=oversize", record), "crashed");
+}
+
+Test(program_hooks, a_file_that_starts_mid_match_is_loaded)
+{
+    for (int i = 0; i < 2; i++) {
+        setenv("FORM", i ? "described" : "saved", 1);
+        taped(SIMCTL_RECORDER_OK, "path=a.simrec from=70 ticks=100");
+        struct outcome replayed = simctl("replay a.simrec --sim %s", taped_program());
+        assert_verdict(replayed, "pass");
+        assert_member(replayed, "ticks", "30");
+        assert_member(replayed, "hash", member(taped_replay("a.simrec"), "hash"));
+    }
+}
+
+Test(program_hooks, a_search_sends_only_what_is_accepted)
+{
+    const char *fuzz = format("fuzz --sim %s --seed 1 --ticks 1500 --jobs 1 --param strict=1",
+                              own_loop("tests/games/sundry.c", "-DREMATCH"));
+    assert_verdict(simctl("%s -o strict", fuzz), "pass");
+    assert_member(simctl("%s --param lax=1 -o lax", fuzz), "findings.0.kind", "crash");
 }

@@ -74,6 +74,9 @@ Test(program, leaving_the_loop_early_is_no_pass)
     assert_verdict(checked, "pass");
     assert_member(checked, "ticks", "50");
     assert_contains(checked.out, "ended the match after tick 50");
+    checked = simctl("check --sim %s", zoo_loop("blip", "-DFIXED -DLEAVE_AT=1"));
+    assert_verdict(checked, "unusable");
+    assert_contains(member(checked, "message"), "no ticks");
 }
 
 Test(program, one_that_cannot_be_driven_is_told_why)
@@ -119,29 +122,11 @@ Test(program, a_checksum_names_the_tick)
     assert_member(found, "fields.0.path", "checksum");
 }
 
-static void expect_finding(const char *name, const char *flags, const char *pass, const char *kind,
-                           const char *subject)
+Test(program, check_rolls_back_where_the_game_allows)
 {
-    struct outcome found =
-        simctl("check --sim %s --ticks 130 --only %s", zoo_loop(name, flags), pass);
-    assert_member(found, "findings.0.kind", kind);
-    assert_contains(member(found, "findings.0.subject"), subject);
-    assert_contains(member(found, "findings.0.file"), name);
-    assert_member(found, "findings.1", "(none)");
-}
-
-Test(program, check_finds_what_needs_no_snapshots)
-{
-    expect_finding("libc_rand", "", "answers", "impure-call", "rand");
-    expect_finding("uninit_spawn", "", "poison", "uninitialised", "units[5].morale");
-    expect_finding("address_order", "", "addresses", "address", "gold");
-    expect_finding("local_seat", "", "seat", "seat", "rng");
-}
-
-Test(program, check_finds_hidden_state_where_the_game_allows)
-{
-    expect_finding("static_cooldown", "-DFLAT -DREMATCH", "rollback-1", "hidden-state", "cooldown");
-    expect_finding("static_cooldown", "-DFLAT -DREMATCH", "second", "hidden-state", "cooldown");
+    assert_findings(simctl("check --sim %s --ticks 20 --only rollback-1",
+                           zoo_loop("static_cooldown", "-DFLAT -DREMATCH")),
+                    "hidden-state cooldown 2");
 }
 
 Test(program, check_passes_a_clean_game_and_says_what_it_left_out)

@@ -61,6 +61,29 @@ Test(recorder_mishap, a_kill_loses_less_than_a_second_of_ticks)
     }
 }
 
+Test(recorder_mishap, a_kill_loses_less_than_a_second_with_the_thread)
+{
+    /* Steady; far slower than it claims; with long frames; paused; and with rollbacks. */
+    static const char *const paces[] = {"60 16 9999 0",  "1000 49 9999 0", "1000 24 9999 0",
+                                        "60 333 9999 0", "60 16 20 0",     "1000 40 9999 7"};
+    const size_t count = sizeof paces / sizeof *paces;
+    uint64_t random = 4;
+    struct outcome built =
+        shell("gcc -I'%s' '%s' '%s' -Wl,--wrap=clock_gettime,--wrap=poll -pthread -ldl -o game",
+              in_repo("harness/include"), in_repo("tests/games/false_clock.c"),
+              in_build("lib/libsimctl-recorder.a"));
+    cr_assert_eq(built.status, 0, "%s", built.err);
+    for (uint64_t round = 0; round < soak_count(5, 200) * count; round++) {
+        const char *call =
+            format("./game %s %" PRIu64, paces[round % count], 1250 + random_below(&random, 1000));
+        struct outcome run = shell("%s; exit $?", call);
+        cr_assert_eq(run.status, 128 + SIGKILL);
+        uint64_t due = strtoull(run.out, NULL, 10);
+        cr_assert_gt(due, 0);
+        cr_assert_geq(number_of(simctl("info a.simrec"), "ticks"), due, "%s", call);
+    }
+}
+
 Test(recorder_mishap, the_last_ticks_are_written_while_the_game_waits)
 {
     for (int polls = 0; polls < 2; polls++) {

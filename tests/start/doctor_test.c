@@ -134,7 +134,7 @@ Test(doctor_game, a_game_with_its_own_loop_is_told_of_the_recorders_options)
     cr_assert_str_eq(hook(plain, "SIMCTL_FLAT"), "missing");
     cr_assert_str_eq(hook(plain, "state_fields"), "missing");
     cr_assert_str_eq(hook(plain, "describe"), "not needed");
-    cr_assert_str_eq(hook(plain, "draw"), "(none)");
+    cr_assert_str_eq(hook(plain, "draw"), "missing");
 
     struct outcome summed = examine_program(ALL_FLAGS " -DCHECKSUM -DFLAT -DREMATCH");
     cr_assert_str_eq(hook(summed, "describe"), "missing");

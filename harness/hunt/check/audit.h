@@ -104,6 +104,10 @@ void finding_add(struct audit *audit, const struct finding *finding);
 /* hunt/check/examine.c: turns the passes that differed into findings. */
 void examine_passes(struct audit *audit);
 
+/* hunt/check/blame.c */
+void blame_pass(struct audit *audit, const struct pass *pass, const struct trial *witness);
+void blame_new_program(struct audit *audit, const struct pass *pass, const struct trial *witness);
+
 /* Does a trial differ in the same way each time, where the baseline does not? If not, that is a
  * finding of its own, and false is returned. */
 bool is_reproducible(struct audit *audit, const struct pass *pass, const struct trial *witness);

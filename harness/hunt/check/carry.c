@@ -158,9 +158,9 @@ static void note_world_change(struct outcome *outcome, const uint8_t *now, const
     outcome->world_change = (struct store_range){.start = now + first, .size = count};
 }
 
-void carry_compare(const struct trial_def *def, const struct buffer *taken)
+static void compare_pieces(const struct trial_def *def, const struct buffer *taken)
 {
-    if (!def->conditions.carried || !def->questions.changed) return;
+    if (!def->questions.changed) return;
     struct places places = find_places(def);
     struct piece piece;
     const uint8_t *bytes = NULL;
@@ -178,6 +178,7 @@ void carry_put(const struct trial_def *def, const struct buffer *taken)
 {
     const bool *put_back = def->conditions.put_back;
     if (!def->conditions.carried) return;
+    compare_pieces(def, taken);
     struct places places = find_places(def);
     struct piece piece;
     const uint8_t *bytes = NULL;

@@ -11,10 +11,7 @@
 void carry_take(const struct trial_def *def, const void *world, struct span state,
                 struct buffer *out);
 
-/* Notes which of them have changed since. */
-void carry_compare(const struct trial_def *def, const struct buffer *taken);
-
-/* Puts back those that the conditions say. */
+/* Notes which of them have changed since, and puts back those that the conditions say. */
 void carry_put(const struct trial_def *def, const struct buffer *taken);
 
 /* Where a variable is, for this thread. It is empty if its file is not loaded. */

@@ -48,6 +48,9 @@ static void note_excuse(struct audit *audit, const struct pass *pass, enum excus
                              "the temporary folder",
         [EXCUSE_NO_PROGRAM] = "this system does not let a program's addresses be pinned",
         [EXCUSE_HAS_THREADS] = "the game starts threads before it opens the recorder",
+        [EXCUSE_ONE_STATE] =
+            "the `init` and `tick` hooks do not work on a second state, as when the "
+            "game keeps its only one in a global; SIMCTL_SINGLETON says so",
         [EXCUSE_SET_UP] = "the match that comes before it did not run as it should"};
     result_skip(result_of(audit), pass->name,
                 reasons[excuse <= EXCUSE_SET_UP ? excuse : EXCUSE_SET_UP]);
@@ -119,7 +122,13 @@ static void account_for_differences(struct audit *audit)
 static void note_leaks(struct audit *audit)
 {
     struct check_result *result = audit->result;
-    const struct trial *leaky = audit->baseline.outcome.leaked_blocks ? &audit->baseline : NULL;
+    struct trial whole = audit->baseline;
+    audit->status = "leaks";
+    if (audit->plan.stage->sim.kind == SIM_PROGRAM && !audit->plan.reel.facts.plays_once) {
+        whole.questions.counts_leaks = true;
+        trials_run(audit, &whole, 1);
+    }
+    const struct trial *leaky = whole.outcome.leaked_blocks ? &whole : NULL;
     const char *pass = "";
     for (size_t i = 0; i < audit->pass_count && !leaky; i++) {
         if (audit->trials[i].outcome.leaked_blocks == 0) continue;
@@ -127,8 +136,8 @@ static void note_leaks(struct audit *audit)
         pass = audit->passes[i].name;
     }
     if (!leaky) return;
-    struct trial trial = {.conditions = leaky->conditions, .questions.names_leaks = true};
-    audit->status = "leaks";
+    struct trial trial = {.conditions = leaky->conditions,
+                          .questions = {.counts_leaks = true, .names_leaks = true}};
     trials_run(audit, &trial, 1);
     result->leak_count = trial.outcome.leak_count;
     memcpy(result->leaks, trial.outcome.leaks, sizeof result->leaks);

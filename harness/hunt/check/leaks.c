@@ -92,12 +92,15 @@ static void name_leaks(struct outcome *outcome)
     namer_close(namer);
 }
 
-void leaks_count(struct outcome *outcome, bool names_them)
+void leaks_count(const struct trial_def *def)
 {
+    const struct inside *inside = def->plan->stage->sim.inside;
+    struct outcome *outcome = def->outcome;
     struct buffer marked = {0};
     if (heap_live_blocks() == 0) return;
     objects_each(mark_from, &marked);
+    if (inside) roots_mark(inside, &marked);
     heap_each(count_block, outcome);
     buffer_free(&marked);
-    if (names_them) name_leaks(outcome);
+    if (def->questions.names_leaks) name_leaks(outcome);
 }

@@ -72,11 +72,20 @@ static void add_loads(struct audit *audit, uint64_t length)
 
 static void add_matches(struct audit *audit)
 {
-    add_route(audit, "restart", "when the match starts again in the same world", ROUTE_RESTART, 0,
-              0);
-    if (!audit->plan.reel.facts.is_singleton)
+    const struct match_facts *facts = &audit->plan.reel.facts;
+    if (facts->plays_once)
+        skip(audit, "leaks, and what one match leaves to the next",
+             "they need SIMCTL_RECORDER_REMATCH");
+    else
+        add_route(audit, "restart", "when the match starts again in the same world", ROUTE_RESTART,
+                  0, 0);
+    if (facts->allows_twin)
         add_route(audit, "twin", "beside a second instance", ROUTE_TWIN, 0, 0);
-    add_route(audit, "second-match", "in a process's second match", ROUTE_SECOND_MATCH, 0, 0);
+    else if (is_program(audit))
+        skip(audit, "a second instance",
+             "it needs the `tick` hook, with `init` or SIMCTL_FLAT, and no SIMCTL_SINGLETON");
+    if (!facts->plays_once)
+        add_route(audit, "second-match", "in a process's second match", ROUTE_SECOND_MATCH, 0, 0);
 }
 
 static void add_histories(struct audit *audit)
@@ -98,10 +107,7 @@ static void add_histories(struct audit *audit)
              is_program(audit) ? "they need SIMCTL_FLAT, or the `save` and `load` hooks"
                                : "they need the `save` and `load` hooks");
     }
-    if (facts->plays_once)
-        skip(audit, "what one match leaves to the next", "it needs SIMCTL_RECORDER_REMATCH");
-    else
-        add_matches(audit);
+    add_matches(audit);
     if (facts->has_snapshots) add_loads(audit, length);
 }
 
@@ -115,9 +121,6 @@ static void add_drawing(struct audit *audit)
                                  KIND_PRESENTATION,
                                  KIND_BIT(KIND_PRESENTATION) | KIND_BIT(KIND_SEAT),
                                  {.draws = true, .has_seat = true}});
-    } else if (is_program(audit)) {
-        skip(audit, "drawing between ticks",
-             "SIMCTL_RECORDER_GUARD watches that as the game is played");
     } else {
         skip(audit, "drawing between ticks", "it needs the `draw` hook");
     }

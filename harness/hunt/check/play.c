@@ -2,7 +2,6 @@
 #include "hunt/check/play.h"
 
 #include <alloca.h>
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,10 +13,6 @@
 #include "run/blank_canvas.h"
 #include "run/capture.h"
 
-enum { TICK_FILL_SIZE = 64 << 10, DEEP_FILL_SIZE = 1 << 20, DEEP_FILL_EVERY = 64 };
-
-#define PLAIN_FRAME __attribute__((noinline, no_sanitize("address"), no_stack_protector))
-
 /* Makes the hooks that a function calls run at one address, however that function was reached. */
 #define SETTLE_STACK(actor) \
     __asm__ volatile("" : : "r"(alloca(layout_stack_gap((actor)->def, __builtin_frame_address(0)))))
@@ -27,142 +22,18 @@ static struct problem *problem_of(const struct actor *actor)
     return &actor->watch->result.problem;
 }
 
-#if defined __x86_64__
-_Static_assert(TICK_FILL_SIZE == 0x10000, "it is spelt out below");
-
-/* A frame of its own would cover the very bytes that a hook's first variables get. */
-PLAIN_FRAME __attribute__((naked)) static bool fill_stack(__attribute__((unused)) unsigned byte)
-{
-    __asm__("movl %edi, %eax\n"
-            "leaq -0x10000(%rsp), %rdi\n"
-            "movl $0x10000, %ecx\n"
-            "rep stosb\n"
-            "movl $1, %eax\n"
-            "ret");
-}
-#else
-PLAIN_FRAME static bool fill_stack(unsigned byte)
-{
-    uint8_t bytes[TICK_FILL_SIZE];
-    memset(bytes, (int)byte, sizeof bytes);
-    __asm__ volatile("" : : "r"(bytes) : "memory");
-    return true;
-}
-#endif
-
-/* Few games reach this far, and it costs too much to do for each tick. */
-PLAIN_FRAME static void fill_stack_deeply(uint8_t fill)
-{
-    uint8_t bytes[DEEP_FILL_SIZE];
-    memset(bytes, fill, sizeof bytes);
-    __asm__ volatile("" : : "r"(bytes) : "memory");
-}
-
-static void watch_stores(struct actor *actor)
-{
-    const struct questions *questions = &actor->def->questions;
-    const simctl_sim_def *sim = &actor->game.module.def;
-    any_function *const hooks[HOOK_COUNT] = {[HOOK_INIT] = (any_function *)sim->init,
-                                             [HOOK_TICK] = (any_function *)sim->tick,
-                                             [HOOK_SAVE] = (any_function *)sim->save,
-                                             [HOOK_DRAW] = (any_function *)sim->draw};
-    actor->watched = questions->watched;
-    if (questions->watched_variable) {
-        struct span variable = variable_locate(actor->def, questions->watched_variable);
-        actor->watched = (struct store_range){variable.start, variable.size, 0, 0};
-    }
-    actor->watches_stores =
-        actor->watched.start &&
-        stores_begin(questions->stores, &(struct stores_def){.ranges = &actor->watched,
-                                                             .range_count = 1,
-                                                             .watch = actor->watch,
-                                                             .hook = hooks[actor->watch->hook],
-                                                             .most_faults = 50000});
-}
-
-static void choose_fills(struct actor *actor)
-{
-    const struct conditions *conditions = actor->conditions;
-    bool is_due = actor->watch->tick >= conditions->fills_from_tick;
-    actor->guard.stack_fill = is_due ? conditions->stack_fill : 0;
-    actor->guard.save_fill = is_due ? conditions->heap_fill : 0;
-    heap_set_fill(actor->guard.save_fill);
-}
-
-static void before_hook(void *context)
-{
-    struct actor *actor = context;
-    const struct questions *questions = &actor->def->questions;
-    enum hook hook = actor->watch->hook;
-    impure_enter(hook, actor->watch->tick);
-    choose_fills(actor);
-    if (actor->guard.fill_stack &&
-        (hook <= HOOK_INIT || (hook == HOOK_TICK && actor->watch->tick % DEEP_FILL_EVERY == 1)))
-        fill_stack_deeply(actor->guard.stack_fill);
-    if (questions->stores && actor->outcome->steps + 1 == questions->last_step &&
-        actor->outcome->excuse == EXCUSE_NONE)
-        watch_stores(actor);
-    if (questions->lua_watch)
-        lua_game_watch(actor->outcome->steps + 1 == questions->last_step ? questions->lua_watch
-                                                                         : NULL);
-    fp_enter();
-}
-
-static void after_hook(void *context)
-{
-    struct actor *actor = context;
-    /* A program may choose its mode, before its first tick. */
-    if (actor->game.module.own_state && actor->watch->hook == HOOK_INIT) fp_start(actor->def);
-    fp_leave(actor->watch);
-    if (actor->watches_stores) stores_end();
-    actor->watches_stores = false;
-}
-
-static bool control_surroundings(struct actor *actor)
-{
-    const struct trial_def *def = actor->def;
-    const struct plan *plan = def->plan;
-    bool uses_cxx = plan->reel.facts.uses_cxx;
-    objects_start(actor->watch, plan->stage->sim.kind);
-    if (!locale_start(def->conditions.other_locale)) {
-        actor->outcome->excuse = EXCUSE_NO_LOCALE;
-        return false;
-    }
-    if (!layout_start(def, def->questions.names_leaks ? leaks_name_site : NULL))
-        return FAIL(problem_of(actor), VERDICT_ERROR, "there is no room for the game's heap");
-    /* Its functions can be turned only once it is loaded, and must be before the game is. */
-    if (uses_cxx) dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);
-    /* OpenMP's threads would spin on cores that they are only told of. */
-    setenv("OMP_WAIT_POLICY", "passive", true);
-    if (def->conditions.other_locale) locale_adopt_in_cxx();
-    struct lua_probe probe = {def->conditions.lua, plan->lua_survey, &actor->watch->tick};
-    probe.steering.is_baseline = def->is_baseline;
-    lua_game_steer(&probe);
-    fp_start(def);
-    choose_fills(actor);
-    return (heap_bind() && impure_bind(def) && threads_bind(def)) ||
-           FAIL(problem_of(actor), VERDICT_ERROR,
-                "this system does not let a process redirect its own library calls");
-}
-
 bool actor_start(struct actor *actor, const struct trial_def *def, struct watch *watch)
 {
     const struct conditions *conditions = &def->conditions;
-    *actor =
-        (struct actor){.def = def,
-                       .conditions = conditions,
-                       .outcome = def->outcome,
-                       .watch = watch,
-                       .first_tick = def->plan->reel.facts.first_tick,
-                       .last_tick = def->plan->last_tick,
-                       .guard = {.context = actor,
-                                 .before = before_hook,
-                                 .after = after_hook,
-                                 .fill_stack = conditions->skips_stack_fill ? NULL : fill_stack,
-                                 .save_fill = conditions->heap_fill},
-                       .instance.game = &actor->game};
+    *actor = (struct actor){.def = def,
+                            .conditions = conditions,
+                            .outcome = def->outcome,
+                            .watch = watch,
+                            .first_tick = def->plan->reel.facts.first_tick,
+                            .last_tick = def->plan->last_tick,
+                            .instance.game = &actor->game};
     if (!reel_reader_open(&actor->reader, &def->plan->reel)) return FAIL_MEMORY(problem_of(actor));
-    if (!conditions->is_uncontrolled && !control_surroundings(actor)) return false;
+    if (!conditions->is_uncontrolled && !actor_control(actor)) return false;
     if (!game_load(&actor->game, &def->plan->stage->sim, watch)) return false;
     if (conditions->is_uncontrolled) return true;
     fp_leave(watch);
@@ -184,7 +55,8 @@ PLAIN_FRAME bool actor_new_instance(struct actor *actor, struct instance *instan
     SETTLE_STACK(actor);
     const struct reel *reel = &actor->def->plan->reel;
     actor->guard.state_address = layout_state_address(actor->conditions, is_twin);
-    *instance = (struct instance){&actor->game, game_new_state(&actor->game)};
+    *instance =
+        (struct instance){&actor->game, (is_twin ? game_new_twin : game_new_state)(&actor->game)};
     if (!instance->state) return false;
     struct subject subject = instance_subject(instance);
     if (actor->first_tick > 0 &&
@@ -321,7 +193,6 @@ bool actor_restore(struct actor *actor, const struct checkpoint *checkpoint)
     uint64_t allocations = heap_allocations();
     if (!instance_restore(&actor->instance, &checkpoint->snapshot)) return false;
     if (heap_allocations() != allocations) actor->outcome->allocates_on_load = true;
-    carry_compare(actor->def, &checkpoint->carried);
     carry_put(actor->def, &checkpoint->carried);
     return true;
 }
@@ -351,8 +222,10 @@ static bool play_baseline(struct actor *actor)
     if (!actor_open(actor, actor->def->plan->match.seed)) return false;
     const void *world = actor->game.match.world;
     uint64_t first_world = world_hash(world);
-    survey->world = (uintptr_t)world;
     if (!actor_new_instance(actor, &actor->instance, false)) return false;
+    /* A program may make its world along with its state. */
+    if (world != actor->game.match.world) first_world = world_hash(world = actor->game.match.world);
+    survey->world = (uintptr_t)world;
     objects_each(survey_object, (void *)actor->def->plan);
     if (!actor_compare(actor, actor->first_tick) ||
         !actor_run(actor, actor->first_tick, actor->last_tick))
@@ -375,9 +248,11 @@ void trial_play(void *context, struct watch *watch)
     /* A core leaves its save folder behind unless it is closed. It is unloaded then, and all that
      * its variables held would look leaked. */
     enum sim_kind kind = def->plan->stage->sim.kind;
+    /* A program ends a match by going on to the next, which is not what most passes are about. */
+    bool ends_match = kind != SIM_PROGRAM || def->questions.counts_leaks;
     if (kind == SIM_CORE || kind == SIM_INSTALLED_CORE)
         game_close(&actor.game);
-    else if (is_whole && kind != SIM_PROGRAM && actor_free_instance(&actor, &actor.instance) &&
+    else if (is_whole && ends_match && actor_free_instance(&actor, &actor.instance) &&
              game_close(&actor.game))
-        leaks_count(def->outcome, def->questions.names_leaks);
+        leaks_count(def);
 }

@@ -5,6 +5,8 @@
 #include "hunt/check/trial.h"
 #include "recorder/imager.h"
 
+#define PLAIN_FRAME __attribute__((noinline, no_sanitize("address"), no_stack_protector))
+
 struct actor {
     const struct trial_def *def;
     const struct conditions *conditions;
@@ -49,6 +51,12 @@ bool actor_take(struct actor *actor, struct checkpoint *checkpoint);
 bool actor_restore(struct actor *actor, const struct checkpoint *checkpoint);
 
 struct span actor_state(const struct actor *actor);
+
+/* hunt/check/control.c: sets up the surroundings, and the guard that keeps them. */
+bool actor_control(struct actor *actor);
+
+/* hunt/check/twins.c: ROUTE_TWIN, in a match that is open. */
+bool twins_play(struct actor *actor);
 
 /* hunt/check/routes.c: goes through the match as the conditions say. Returns whether it got to the
  * end.

@@ -64,7 +64,11 @@ void fp_name_change(struct outcome *outcome);
 
 /* hunt/check/leaks.c */
 uint16_t leaks_name_site(void);
-void leaks_count(struct outcome *outcome, bool names_them);
+void leaks_count(const struct trial_def *def);
+
+/* hunt/check/roots.c: marks the blocks that a program may still reach from its stack, or from
+ * memory that it got before the trial began. */
+void roots_mark(const struct inside *inside, struct buffer *marked);
 
 /* hunt/check/stack.c */
 enum { STACK_DEPTH = 32 };

@@ -115,11 +115,12 @@ static void note_facts(struct plain_run *plain)
     facts->input_size = game->build.input_size;
     facts->form = game->build.form;
     facts->is_singleton = sim->flags & SIMCTL_SINGLETON;
-    facts->plays_once = game->module.plays_once;
+    facts->allows_twin = !facts->is_singleton || game->module.loop.allows_twin;
+    facts->plays_once = game->module.loop.plays_once;
     facts->has_snapshots = game_has_snapshots(game);
     facts->copies_state = game->module.copies_state;
     facts->has_save = sim->save != NULL;
-    facts->has_draw = sim->draw != NULL;
+    facts->has_draw = sim->draw || game->module.loop.has_draw;
     facts->has_queries = sim->bot || sim->invariant || sim->accepts;
     facts->uses_cxx = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD) != NULL;
     play_skip_globals(game);

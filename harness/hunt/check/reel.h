@@ -12,7 +12,7 @@ struct match_facts {
     uint32_t players, input_size;
     size_t keyframe_size; /* of the state to start from, if first_tick is not 0 */
     enum state_form form;
-    bool is_singleton, plays_once, has_snapshots, copies_state;
+    bool is_singleton, allows_twin, plays_once, has_snapshots, copies_state;
     bool has_save, has_draw, has_queries; /* the last: bot, invariant or accepts */
     bool uses_cxx;
 };

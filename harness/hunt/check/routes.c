@@ -70,12 +70,6 @@ static bool set_scene(struct actor *actor, uint64_t last_tick)
     return actor_free_instance(actor, &actor->instance);
 }
 
-static void put_back(const struct actor *actor, const struct buffer *carried)
-{
-    carry_compare(actor->def, carried);
-    carry_put(actor->def, carried);
-}
-
 static bool play_second_match(struct actor *actor)
 {
     struct buffer untouched = {0};
@@ -87,7 +81,7 @@ static bool play_second_match(struct actor *actor)
     if (!actor_open(actor, other_seed) || !set_scene(actor, actor->first_tick + length) ||
         !game_close(&actor->game))
         return false;
-    put_back(actor, &untouched);
+    carry_put(actor->def, &untouched);
     return actor_open(actor, match_seed(actor)) && play_straight(actor);
 }
 
@@ -96,32 +90,8 @@ static bool play_restart(struct actor *actor)
     struct buffer untouched = {0};
     carry_take(actor->def, actor->game.match.world, (struct span){0}, &untouched);
     if (!set_scene(actor, actor->last_tick)) return false;
-    put_back(actor, &untouched);
+    carry_put(actor->def, &untouched);
     return play_straight(actor);
-}
-
-/* The twin is a tick ahead, and each has its own copy of what is carried. */
-static bool play_twins(struct actor *actor)
-{
-    const struct trial_def *def = actor->def;
-    const void *world = actor->game.match.world;
-    struct buffer own = {0};
-    struct buffer twins = {0};
-    struct instance twin;
-    actor->outcome->allocates_on_load = true;
-    carry_take(def, world, (struct span){0}, &twins);
-    if (!begin(actor)) return false;
-    for (uint64_t tick = actor->first_tick + 1; tick <= actor->last_tick; tick++) {
-        carry_take(def, world, actor_state(actor), &own);
-        put_back(actor, &twins);
-        if (tick == actor->first_tick + 1 && !actor_new_instance(actor, &twin, true)) return false;
-        if (!actor_tick(actor, &twin, tick)) return false;
-        carry_take(def, world, (struct span){twin.state, actor_state(actor).size}, &twins);
-        put_back(actor, &own);
-        if (!actor_run(actor, tick - 1, tick)) return false;
-    }
-    /* Putting variables back has left them fit for one instance only. */
-    return !def->conditions.carried && actor_free_instance(actor, &twin);
 }
 
 bool route_play(struct actor *actor)
@@ -133,7 +103,7 @@ bool route_play(struct actor *actor)
     case ROUTE_ROLLBACK: return play_rollbacks(actor);
     case ROUTE_FRESH: return play_fresh_instances(actor);
     case ROUTE_RESTART: return play_restart(actor);
-    case ROUTE_TWIN: return play_twins(actor);
+    case ROUTE_TWIN: return twins_play(actor);
     default: return play_straight(actor);
     }
 }

@@ -119,6 +119,7 @@ struct questions {
     bool *changed;          /* shared; one for each suspect */
     bool hashes_carried;    /* at the end */
     bool names_site;        /* of conditions.only_site */
+    bool counts_leaks;      /* of a program; any other game's always are */
     bool names_leaks;
     uint64_t fp_call;         /* find where this call of a hook changes the mode */
     struct store_log *stores; /* to `watched`, between the last two comparisons */
@@ -163,6 +164,7 @@ enum excuse {
     EXCUSE_NO_LOCALE,
     EXCUSE_NO_PROGRAM,
     EXCUSE_HAS_THREADS,
+    EXCUSE_ONE_STATE,
     EXCUSE_SET_UP /* the match that only sets the scene went wrong */
 };
 

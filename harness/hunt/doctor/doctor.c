@@ -19,8 +19,9 @@ static void look_at_def(void *context, struct watch *watch)
     struct def_facts *facts = errand->facts;
     *facts = (struct def_facts){.flags = def->flags,
                                 .copies_state = game.module.copies_state,
-                                .plays_once = game.module.plays_once,
-                                .has_table = game.module.has_table,
+                                .plays_once = game.module.loop.plays_once,
+                                .has_table = game.module.loop.has_table,
+                                .allows_twin = game.module.loop.allows_twin,
                                 .has_state_type = def->state_type,
                                 .has_input = def->input_size > 0,
                                 .has_release = def->release,
@@ -30,7 +31,7 @@ static void look_at_def(void *context, struct watch *watch)
                                 .has_invariant = def->invariant,
                                 .has_accepts = def->accepts,
                                 .has_bot = def->bot,
-                                .has_draw = def->draw};
+                                .has_draw = def->draw || game.module.loop.has_draw};
     text_copy(facts->input_type, PATH_SIZE, def->input_type ? def->input_type : "");
     facts->is_known = *watch->game.name;
     game_free(&game);

@@ -59,7 +59,9 @@ static void add_native_hooks(struct diagnosis *diagnosis)
     add(diagnosis, "state_fields", def->has_table, hashes_struct,
         "field names in the files that players record; `simctl layout` writes it");
     add(diagnosis, "SIMCTL_RECORDER_REMATCH", !def->plays_once, true,
-        "a check of what one match leaves to the next");
+        "a check for leaks, and for what one match leaves to the next");
+    add(diagnosis, "tick", def->allows_twin, true,
+        "a check that two states share nothing; it needs `init` or SIMCTL_FLAT too");
 }
 
 void diagnose_hooks(struct diagnosis *diagnosis)
@@ -78,7 +80,8 @@ void diagnose_hooks(struct diagnosis *diagnosis)
         "real play in `record`, `check` and `netsim`, in place of made-up input");
     add(diagnosis, "accepts", def->has_accepts, has_input,
         "`fuzz` and `shrink` trying only inputs that a player could send");
-    if (diagnosis->kind != SIM_PROGRAM)
-        add(diagnosis, "draw", def->has_draw, true,
-            "your own picture in `view` and `play`, and a check that drawing changes nothing");
+    add(diagnosis, "draw", def->has_draw, true,
+        diagnosis->kind == SIM_PROGRAM
+            ? "a check that drawing changes nothing"
+            : "your own picture in `view` and `play`, and a check that drawing changes nothing");
 }

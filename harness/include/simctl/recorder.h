@@ -28,10 +28,12 @@
  * Nothing here can stop the game. After any error the recording ends, the status says why, and the
  * calls do nothing, except that a failed disk still leaves the hashes; they take a NULL recorder
  * too. Files are written on another thread, and a game that is killed loses at most its last
- * second. There are no globals: use each recorder from one thread at a time.
+ * second. There are no globals: use each recorder from one thread at a time, and not in a fork.
+ * Hooks run on that thread, within the calls below, and must not throw. Text is UTF-8, and is
+ * copied unless it says otherwise.
  *
- * The def grows only at its end, with a new SIMCTL_RECORDER_ABI. Zero always means the default.
- * C99 and C++.
+ * The def grows only at its end, with a new SIMCTL_RECORDER_ABI. Zero always means the default, so
+ * zero all of it first. Any later simctl plays a game that was built with this. C99 and C++.
  */
 #ifndef SIMCTL_RECORDER_H
 #define SIMCTL_RECORDER_H
@@ -44,6 +46,11 @@ extern "C" {
 #endif
 
 #define SIMCTL_RECORDER_ABI 1
+
+/* To put the recorder into a DLL or shared library, define this as what exports or imports it. */
+#ifndef SIMCTL_RECORDER_API
+#define SIMCTL_RECORDER_API
+#endif
 
 typedef struct simctl_recorder simctl_recorder;
 
@@ -59,7 +66,7 @@ enum {
     /* The match's content goes into the file, not only its hash. */
     SIMCTL_RECORDER_EMBED_CONTENT = 1 << 3,
     /* After a playback, the game opens another match as long as simctl_wants_playback() is true.
-     * `simctl check` can then look for what one match leaves to the next. */
+     * `simctl check` can then look for leaks, and for what one match leaves to the next. */
     SIMCTL_RECORDER_REMATCH = 1 << 4
 };
 
@@ -68,7 +75,14 @@ typedef struct simctl_recorder_def {
     uint32_t flags;
 
     /* As in simctl/sim.h, and valid until close. Only abi and name are required, and state_size for
-     * a flat state. open, close, init, tick and release are never called: the game does that.
+     * a flat state. The game sets its state up and ticks it by itself, so open and close are never
+     * called, and these four only by `simctl check`:
+     *
+     *   draw                  between ticks, to see that it changes nothing. It may ignore the
+     *                         canvas and run the game's own drawing, as far as that needs no
+     * window. init, tick, release   on a second state, in turns with the game's, to see that the
+     * two share nothing. With SIMCTL_FLAT, tick is enough. A game that can have only one state
+     * leaves tick out, or sets SIMCTL_SINGLETON.
      *
      * What is hashed is the first of these that the game has: `checksum` below; what `describe`
      * reports; what `save` writes; the struct.
@@ -78,7 +92,7 @@ typedef struct simctl_recorder_def {
      * keep_seconds need them, and they unlock the rollback passes of `simctl check`. */
     const simctl_sim_def *game;
 
-    /* The file to write, in UTF-8; it is replaced. NULL writes none, and neither does a game that
+    /* The file to write; it is replaced. NULL writes none, and neither does a game that
      * simctl has started. */
     const char *path;
 
@@ -109,14 +123,15 @@ typedef struct simctl_recorder_def {
     const char *play_path;
 } simctl_recorder_def;
 
-/* Programs may store these numbers. */
+/* Programs may store these numbers. Later versions may add to both groups. */
 typedef enum simctl_recorder_status {
     SIMCTL_RECORDER_OK,
     /* The recording goes on. */
     SIMCTL_RECORDER_STATE_CHANGED, /* between two ticks: see SIMCTL_RECORDER_GUARD */
     SIMCTL_RECORDER_DIVERGED,      /* from the file in play_path */
-    /* The recording has ended. What was written before still replays. */
-    SIMCTL_RECORDER_MISUSED,      /* a wrong def, or a call out of order */
+    /* From here on, the recording has ended. What was written before still replays. */
+    SIMCTL_RECORDER_FIRST_ERROR = 16,
+    SIMCTL_RECORDER_MISUSED = 16, /* a wrong def, or a call out of order */
     SIMCTL_RECORDER_CANNOT_WRITE, /* a full disk, a wrong path, a disk that cannot keep up */
     SIMCTL_RECORDER_CANNOT_PLAY,  /* the file is damaged, or is not of this game */
     SIMCTL_RECORDER_NO_MEMORY,
@@ -125,22 +140,27 @@ typedef enum simctl_recorder_status {
 
 /* Has simctl started this program? Then open no window, skip the menus, and go straight to a match.
  * simctl may end the program inside any call below. */
-bool simctl_wants_playback(void);
+SIMCTL_RECORDER_API bool simctl_wants_playback(void);
 
 /* Call it before setting up a match. Fill in the match's seed and players, and whichever of seat,
  * params, content, content_path, world, tick_rate and identity the game has. A playback replaces
  * seed, players, seat, params and content with those to play, which last until close: so set the
- * match up from these, afterwards. Hooks get a copy of the match, so what it points to must last
- * until close too. Returns NULL only when out of memory. */
-simctl_recorder *simctl_recorder_open(const simctl_recorder_def *def, simctl_match *match);
+ * match up from these, afterwards. The def and the match are copied, but hooks get that copy of the
+ * match, so what it points to must last until close too. Returns NULL only when out of memory. */
+SIMCTL_RECORDER_API simctl_recorder *simctl_recorder_open(const simctl_recorder_def *def,
+                                                          simctl_match *match);
 
 /* While this is true, inputs come from a recording: do not wait, draw or use the network. */
-bool simctl_recorder_is_playing(const simctl_recorder *recorder);
+SIMCTL_RECORDER_API bool simctl_recorder_is_playing(const simctl_recorder *recorder);
+
+/* For a world that is built from the match: hooks get it as `world`. Call it before the start. */
+SIMCTL_RECORDER_API void simctl_recorder_set_world(simctl_recorder *recorder, void *world);
 
 /* Call it once the state is set up; it must not move until close. `tick` is 0, or how many ticks
  * have run in a match that is recorded from its middle. Returns the same; but a playback returns
  * its own first tick, and has then loaded that state over this one. */
-uint64_t simctl_recorder_start(simctl_recorder *recorder, void *state, uint64_t tick);
+SIMCTL_RECORDER_API uint64_t simctl_recorder_start(simctl_recorder *recorder, void *state,
+                                                   uint64_t tick);
 
 /* Call it just before tick number `tick`, which is one more than the last. `inputs` is an array of
  * the game's input struct, one for each player. A playback overwrites them, so leave room for
@@ -149,47 +169,52 @@ uint64_t simctl_recorder_start(simctl_recorder *recorder, void *state, uint64_t 
  * With SIMCTL_RECORDER_ROLLBACK, a tick that is not confirmed may begin again, once the game has
  * restored the state before it. That replaces it, and drops all that followed. In a playback every
  * input is known, so never roll back there. */
-bool simctl_recorder_begin_tick(simctl_recorder *recorder, uint64_t tick, void *inputs);
+SIMCTL_RECORDER_API bool simctl_recorder_begin_tick(simctl_recorder *recorder, uint64_t tick,
+                                                    void *inputs);
 
 /* The same, for a game with empty seats or SIMCTL_VARIABLE_INPUT. A playback points each seat at
  * bytes of its own, which last until the tick ends. */
-bool simctl_recorder_begin_tick_seats(simctl_recorder *recorder, uint64_t tick,
-                                      simctl_input *seats);
+SIMCTL_RECORDER_API bool simctl_recorder_begin_tick_seats(simctl_recorder *recorder, uint64_t tick,
+                                                          simctl_input *seats);
 
 /* Call it right after the tick. Returns the state's hash, for peers to exchange; or 0 in a
  * playback, and after any error but SIMCTL_RECORDER_CANNOT_WRITE. */
-uint64_t simctl_recorder_end_tick(simctl_recorder *recorder);
+SIMCTL_RECORDER_API uint64_t simctl_recorder_end_tick(simctl_recorder *recorder);
 
 /* Ticks up to this one have run with their final inputs. Those after it are held in memory, a state
  * each; the limit is 1,024 of them. */
-void simctl_recorder_confirm(simctl_recorder *recorder, uint64_t tick);
+SIMCTL_RECORDER_API void simctl_recorder_confirm(simctl_recorder *recorder, uint64_t tick);
 
 /* A remark on the current tick, such as "the player pressed the bug key". */
-void simctl_recorder_note(simctl_recorder *recorder, const char *text);
+SIMCTL_RECORDER_API void simctl_recorder_note(simctl_recorder *recorder, const char *text);
 
 /* Something about this machine, such as "gpu" or "mods", for `simctl info` to show. It never
  * changes a verdict; what must be equal for a replay to hold belongs in the match's identity. */
-void simctl_recorder_fact(simctl_recorder *recorder, const char *key, const char *value);
+SIMCTL_RECORDER_API void simctl_recorder_fact(simctl_recorder *recorder, const char *key,
+                                              const char *value);
 
 /* The game has found that its peers disagree. The states that are held are written in full, so that
  * `simctl compare` can name the fields from two players' files. The recording goes on; further
  * reports within ten seconds are passed over. */
-void simctl_recorder_desync(simctl_recorder *recorder, const char *text);
+SIMCTL_RECORDER_API void simctl_recorder_desync(simctl_recorder *recorder, const char *text);
 
 /* Ends the recording as a crash, with the inputs of the tick that was running and the states that
  * are held. With SIMCTL_RECORDER_ROLLBACK that includes, after a note, the unconfirmed ticks that
- * led there. This alone may be called from any thread and from a signal handler: it allocates
- * nothing, and waits for the disk for at most two seconds. */
-void simctl_recorder_crash(simctl_recorder *recorder, const char *text);
+ * led there. This alone may be called from any thread, and from a signal handler or exception
+ * filter: it allocates nothing, and waits for the disk for at most two seconds. Take the recorder
+ * away from such a handler before you close it. */
+SIMCTL_RECORDER_API void simctl_recorder_crash(simctl_recorder *recorder, const char *text);
 
 /* The first error, or else the first warning. `message` may be NULL; else it gets a sentence. */
-simctl_recorder_status simctl_recorder_get_status(simctl_recorder *recorder, char *message,
-                                                  size_t capacity);
+SIMCTL_RECORDER_API simctl_recorder_status simctl_recorder_get_status(simctl_recorder *recorder,
+                                                                      char *message,
+                                                                      size_t capacity);
 
 /* Ends the recording, waits until it is written, and frees the recorder. Returns the last status.
- * A disk that does nothing for five seconds is given up on. */
-simctl_recorder_status simctl_recorder_close(simctl_recorder *recorder, char *message,
-                                             size_t capacity);
+ * A disk that does nothing for five seconds is given up on: the status is then CANNOT_WRITE, and
+ * the thread that writes lives on, so do not unload the code that holds the recorder. */
+SIMCTL_RECORDER_API simctl_recorder_status simctl_recorder_close(simctl_recorder *recorder,
+                                                                 char *message, size_t capacity);
 
 #ifdef __cplusplus
 }

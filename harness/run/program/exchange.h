@@ -6,6 +6,7 @@
 #include <simctl/sim.h>
 
 #include "base/limits.h"
+#include "run/module.h"
 #include "run/program/errand.h"
 
 #define EXCHANGE_BYTES ((size_t)MAX_CONTENT_SIZE + MAX_TEXT_SIZE + 2 * (size_t)PATH_MAX)
@@ -29,7 +30,8 @@ struct seat_shape {
 /* The first answer, which is to no question. Its bytes are the build's header. */
 struct offer {
     simctl_sim_def def; /* its pointers only say what the game has */
-    bool copies_state, plays_once, has_table, shows_struct;
+    struct loop_facts loop;
+    bool copies_state, shows_struct;
     char state_type[MAX_NAME_SIZE], input_type[MAX_NAME_SIZE];
 };
 

@@ -27,6 +27,12 @@ const simctl_sim_def *inside_def(struct inside *inside, struct module *module);
 /* The program or library that has the game's types. */
 const char *inside_file(const struct inside *inside);
 
+/* Where the game's stack ends, while it waits in simctl_recorder_open. */
+const void *inside_game_frame(const struct inside *inside);
+
+/* The first page after the work's stack and all else that is kept here. */
+const void *inside_end(const struct inside *inside);
+
 const struct driven_game *inside_game(const struct inside *inside);
 
 #endif

@@ -306,11 +306,12 @@ bool proxy_load(struct module *module, const struct sim_ref *sim, struct header 
         return FAIL_MEMORY(problem);
     module->def = def_of(proxy);
     module->copies_state = proxy->offer.copies_state;
-    module->has_table = proxy->offer.has_table;
-    module->plays_once = proxy->offer.plays_once;
+    module->loop = proxy->offer.loop;
     module->own_state = own_state;
     text_copy(watch->game.name, sizeof watch->game.name, module->def.name);
     text_copy(watch->game.module, sizeof watch->game.module,
               proxy->errand.parcel->watch.game.module);
+    text_copy(watch->game.unlisted_field, sizeof watch->game.unlisted_field,
+              proxy->errand.parcel->watch.game.unlisted_field);
     return true;
 }

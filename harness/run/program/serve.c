@@ -58,8 +58,7 @@ static bool offer(struct server *server, const struct inside *inside)
     struct header *build = &server->game.build;
     offer->def = module->def;
     offer->copies_state = module->copies_state;
-    offer->has_table = module->has_table;
-    offer->plays_once = module->plays_once;
+    offer->loop = module->loop;
     offer->shows_struct = module->copies_state || build->form < FORM_DESCRIBED;
     if (module->def.state_type) text_copy(offer->state_type, MAX_NAME_SIZE, module->def.state_type);
     if (module->def.input_type) text_copy(offer->input_type, MAX_NAME_SIZE, module->def.input_type);
