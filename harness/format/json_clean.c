@@ -41,14 +41,14 @@ static int peek(const struct scanner *scanner)
     return scanner->at < scanner->end ? (unsigned char)*scanner->at : 0;
 }
 
-static bool sees(const struct scanner *scanner, const char *text)
+static inline bool sees(const struct scanner *scanner, const char *text)
 {
     if (peek(scanner) != (unsigned char)text[0]) return false;
     size_t length = strlen(text);
     return length <= bytes_left(scanner) && memcmp(scanner->at, text, length) == 0;
 }
 
-static bool skip(struct scanner *scanner, const char *text)
+static inline bool skip(struct scanner *scanner, const char *text)
 {
     if (!sees(scanner, text)) return false;
     scanner->at += strlen(text);
@@ -84,6 +84,9 @@ static bool skip_space(struct scanner *scanner)
 static bool skip_blanks(struct scanner *scanner)
 {
     for (;;) {
+        if (peek(scanner) > ' ' && peek(scanner) < 0x80 && !sees(scanner, "/") &&
+            !sees(scanner, "#"))
+            return true;
         const struct scanner start = *scanner;
         if (skip(scanner, "//") || skip(scanner, "#")) {
             while (!at_line_end(scanner)) scanner->at++;
@@ -163,6 +166,10 @@ static bool scan_string(struct scanner *scanner)
 {
     const char *start = scanner->at++;
     while (!skip(scanner, "\"")) {
+        if (peek(scanner) >= ' ' && peek(scanner) < 0x7f && peek(scanner) != '\\') {
+            scanner->at++;
+            continue;
+        }
         size_t length = text_character_size(scanner->at, bytes_left(scanner));
         if (at_line_end(scanner)) return fault(scanner, "a string lacks its closing quote (\")");
         if (length == 0) return fault(scanner, "a string is not UTF-8 (save the file as UTF-8)");
