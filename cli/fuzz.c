@@ -2,7 +2,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/limits.h"
 #include "base/text.h"
@@ -228,7 +227,6 @@ static bool take_share(const struct arguments *arguments, struct explore_def *de
                     "--shard needs --ticks with a tick for every part");
     def->seed += shard.index - 1;
     def->ticks = def->ticks / shard.count + (shard.index <= def->ticks % shard.count);
-    mkdir(def->folder, 0777);
     text_append(folder, PATH_MAX, "%s/shard-%" PRIu32, def->folder, shard.index);
     def->folder = folder;
     report_shard(report, "fuzz", shard, options_work(arguments));

@@ -20,7 +20,8 @@ static const char shared_style[] =
     "th,td{padding:.3rem .8rem;text-align:right;border-bottom:1px solid var(--line)}"
     "th{color:var(--dim);font-weight:500}th:first-child,td:first-child{text-align:left}"
     "pre{background:var(--panel);padding:.6rem;white-space:pre-wrap;overflow-wrap:anywhere}"
-    "svg{width:100%;display:block}svg text{font-size:12px;fill:var(--dim)}";
+    ".grid{stroke:var(--line)}svg{width:100%;display:block}svg "
+    "text{font-size:12px;fill:var(--dim)}";
 
 static void put_raw(struct buffer *page, const char *text)
 {
@@ -116,6 +117,15 @@ void html_put_verdict(struct buffer *page, const struct result *result)
     for (uint32_t i = 0; i < result->skip_count; i++)
         html_put(page, "<p class=\"dim\">skipped: %s (%s)</p>\n", result->skipped[i].what,
                  result->skipped[i].why);
+}
+
+void html_put_level(struct buffer *page, const char *style, double y, const char *label)
+{
+    html_put(page, "<line class=\"%s\" x1=\"%d\" x2=\"%d\" y1=\"%.1f\" y2=\"%.1f\"/>", style,
+             PLOT_LEFT, PLOT_LEFT + PLOT_WIDTH, y, y);
+    if (label)
+        html_put(page, "<text x=\"%d\" y=\"%.1f\" text-anchor=\"end\">%s</text>\n", PLOT_LEFT - 8,
+                 y + 4, label);
 }
 
 double html_round_step(double range, double parts)

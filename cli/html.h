@@ -17,6 +17,12 @@ void html_put(struct buffer *page, const char *format, ...) PRINTF_LIKE(2);
 /* The verdict and its message, then the notes and what was skipped. */
 void html_put_verdict(struct buffer *page, const struct result *result);
 
+/* A chart is an SVG of this width, with its labels to the left of the plot. */
+enum { CHART_WIDTH = 960, PLOT_LEFT = 68, PLOT_WIDTH = 880 };
+
+/* A line across the plot, of a CSS class such as "grid". `label` may be NULL. */
+void html_put_level(struct buffer *page, const char *style, double y, const char *label);
+
 /* For an axis: 1, 2 or 5 times a power of ten, that cuts a range into at most this many parts. */
 double html_round_step(double range, double parts);
 

@@ -72,19 +72,9 @@ static void list_skipped(const struct matrix *matrix, struct result *result)
         if (row->is_skipped && !row->target->is_hidden)
             result_skip(result, row->target->name, row->outcome.result.problem.message);
     }
-    for (size_t i = 0; i < matrix->count; i++) {
-        const struct result *own = &matrix->rows[i].outcome.result;
-        if (!row_is_shown(&matrix->rows[i])) continue;
-        for (uint32_t j = 0; j < own->skip_count; j++) {
-            uint32_t known = 0;
-            while (known < result->skip_count &&
-                   strcmp(result->skipped[known].what, own->skipped[j].what) != 0)
-                known++;
-            if (known == result->skip_count)
-                result_skip(result, own->skipped[j].what, own->skipped[j].why);
-        }
-        for (uint32_t j = 0; j < own->note_count; j++) result_note(result, "%s", own->notes[j]);
-    }
+    for (size_t i = 0; i < matrix->count; i++)
+        if (row_is_shown(&matrix->rows[i]))
+            result_take_remarks(result, &matrix->rows[i].outcome.result);
 }
 
 static void fill_line(struct table_line *line, const struct row *row)

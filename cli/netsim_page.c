@@ -5,10 +5,10 @@
 #include "cli/html.h"
 #include "cli/netsim.h"
 
-enum { WIDTH = 960, LEFT = 64, PLOT_WIDTH = 880, PLOT_HEIGHT = 120, TOP = 10, LANE_HEIGHT = 30 };
+enum { PLOT_HEIGHT = 120, TOP = 10, LANE_HEIGHT = 30 };
 
 static const char style[] =
-    ".grid{stroke:var(--line)}.ran{fill:var(--good);opacity:.3}.stall{fill:var(--bad)}"
+    ".ran{fill:var(--good);opacity:.3}.stall{fill:var(--bad)}"
     ".mark{stroke:var(--ink);stroke-width:2}.bar{fill:var(--accent)}"
     "polyline{fill:none;stroke-width:1.5;stroke-linejoin:round}"
     ".map td{text-align:center;width:5rem;padding:.25rem 0;border:2px solid var(--paper);"
@@ -46,7 +46,7 @@ static void put_verdict(struct buffer *page, const struct report *report)
 
 static double x_of(const struct timeline *timeline, double time_s)
 {
-    return LEFT + PLOT_WIDTH * fmin(1, time_s / timeline->seconds);
+    return PLOT_LEFT + PLOT_WIDTH * fmin(1, time_s / timeline->seconds);
 }
 
 static void open_chart(struct buffer *page, const char *title, const char *caption, int height)
@@ -54,7 +54,7 @@ static void open_chart(struct buffer *page, const char *title, const char *capti
     html_put(page,
              "<h2>%s</h2><p class=\"dim\">%s</p>\n<svg viewBox=\"0 0 %d %d\" role=\"img\" "
              "aria-label=\"%s\">\n",
-             title, caption, WIDTH, TOP + height + 24, title);
+             title, caption, CHART_WIDTH, TOP + height + 24, title);
 }
 
 static void put_time_axis(const struct timeline *timeline, int height)
@@ -75,11 +75,9 @@ static double put_value_axis(struct buffer *page, double most)
     double step = fmax(1, html_round_step(most, 4));
     int count = (int)fmax(1, ceil(most / step));
     for (int i = 0; i <= count; i++) {
-        double y = TOP + PLOT_HEIGHT * (1 - (double)i / count);
-        html_put(page,
-                 "<line class=\"grid\" x1=\"%d\" x2=\"%d\" y1=\"%.1f\" y2=\"%.1f\"/>"
-                 "<text x=\"%d\" y=\"%.1f\" text-anchor=\"end\">%g</text>\n",
-                 LEFT, LEFT + PLOT_WIDTH, y, y, LEFT - 8, y + 4, i * step);
+        char label[32];
+        snprintf(label, sizeof label, "%g", i * step);
+        html_put_level(page, "grid", TOP + PLOT_HEIGHT * (1 - (double)i / count), label);
     }
     return count * step;
 }
@@ -90,7 +88,7 @@ static void put_lane(const struct timeline *timeline, uint32_t seat)
     int y = TOP + (int)seat * LANE_HEIGHT;
     int height = LANE_HEIGHT - 8;
     html_put(timeline->page, "<text x=\"%d\" y=\"%d\" text-anchor=\"end\">peer %u</text>\n",
-             LEFT - 8, y + 16, seat);
+             PLOT_LEFT - 8, y + 16, seat);
     for (int i = 0; i < SLICES; i++) {
         const struct slice *slice = &felt->slices[i];
         if (slice->frames == 0) continue;
@@ -170,12 +168,12 @@ static void put_depths(struct buffer *page, const struct felt *all)
     double width = (double)PLOT_WIDTH / deepest;
     for (uint32_t depth = 1; depth <= deepest; depth++) {
         double height = PLOT_HEIGHT * (double)all->depths[depth] / top;
-        html_put(page,
-                 "<rect class=\"bar\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>\n",
-                 LEFT + (depth - 0.9) * width, TOP + PLOT_HEIGHT - height, 0.8 * width, height);
+        html_put(
+            page, "<rect class=\"bar\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>\n",
+            PLOT_LEFT + (depth - 0.9) * width, TOP + PLOT_HEIGHT - height, 0.8 * width, height);
         if (depth % label_step == 0)
             html_put(page, "<text x=\"%.1f\" y=\"%d\" text-anchor=\"middle\">%u</text>\n",
-                     LEFT + (depth - 0.5) * width, TOP + PLOT_HEIGHT + 18, depth);
+                     PLOT_LEFT + (depth - 0.5) * width, TOP + PLOT_HEIGHT + 18, depth);
     }
     html_put(page, "</svg>\n");
 }

@@ -63,14 +63,7 @@ static bool has_room(const char *folder, const struct new_files *files, struct p
 /* Adds each folder and file that it makes to `made`. */
 static bool create(const char *path, const char *text, struct words *made, struct problem *problem)
 {
-    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-        struct file_path parent = path_format("%.*s", (int)(slash - path), path);
-        if (mkdir(parent.text, 0777) == 0)
-            words_add(made, "%s", parent.text);
-        else if (slash > path && errno != EEXIST)
-            return FAIL(problem, VERDICT_ERROR, "cannot make the folder %s: %s", parent.text,
-                        strerror(errno));
-    }
+    if (!folders_make(path, 0777, made, problem)) return false;
     FILE *file = fopen(path, "wbxe");
     if (!file) return FAIL(problem, VERDICT_ERROR, "cannot write %s: %s", path, strerror(errno));
     words_add(made, "%s", path);

@@ -5,7 +5,7 @@
 #include "cli/html.h"
 #include "cli/profile.h"
 
-enum { WIDTH = 960, LEFT = 68, PLOT_WIDTH = 880, PLOT_HEIGHT = 150, TOP = 22, SLOWEST_MARKED = 3 };
+enum { PLOT_HEIGHT = 150, TOP = 22, SLOWEST_MARKED = 3 };
 
 static const char own_style[] =
     "h1,h2,h3{overflow-wrap:anywhere}h3{font-size:1rem;margin:1.8rem 0 .1rem}"
@@ -16,7 +16,7 @@ static const char own_style[] =
     ".cards b{display:block;font-size:1.5rem;font-weight:600;color:var(--ink)}"
     ".cards b.bad{color:var(--bad)}"
     ".pair{display:flex;flex-wrap:wrap;gap:0 2.5rem}.wide{overflow-x:auto;max-width:100%}"
-    "td{white-space:nowrap}.grid{stroke:var(--line)}.even{stroke:var(--ink)}"
+    "td{white-space:nowrap}.even{stroke:var(--ink)}"
     ".most{fill:var(--accent);opacity:.28}.mean{fill:var(--accent)}.peak{fill:var(--warn)}"
     ".budget{stroke:var(--bad);stroke-dasharray:5 4}";
 
@@ -55,13 +55,7 @@ static double y_of(double ns, double top_ns)
 
 static double x_of(const struct profile *profile, double tick)
 {
-    return LEFT + PLOT_WIDTH * (tick - (double)profile->first_tick) / (double)profile->ticks;
-}
-
-static void put_level(struct buffer *page, const char *style, double y)
-{
-    html_put(page, "<line class=\"%s\" x1=\"%d\" x2=\"%d\" y1=\"%.1f\" y2=\"%.1f\"/>", style, LEFT,
-             LEFT + PLOT_WIDTH, y, y);
+    return PLOT_LEFT + PLOT_WIDTH * (tick - (double)profile->first_tick) / (double)profile->ticks;
 }
 
 /* Returns the time at the top, which is the same for both builds. */
@@ -72,17 +66,14 @@ static double put_course_axes(struct buffer *page, const struct profile *profile
     double step_ns = html_round_step(most_ns, 5);
     int levels = (int)ceil(most_ns / step_ns);
     for (int i = 0; i <= levels; i++) {
-        double y = y_of(i, levels);
-        put_level(page, "grid", y);
-        html_put(page, "<text x=\"%d\" y=\"%.1f\" text-anchor=\"end\">%s</text>\n", LEFT - 8, y + 4,
-                 i ? time_text(i * step_ns).text : "0");
+        html_put_level(page, "grid", y_of(i, levels), i ? time_text(i * step_ns).text : "0");
     }
     uint64_t step = (uint64_t)fmax(1, html_round_step((double)profile->ticks, 10));
     for (uint64_t tick = (profile->first_tick + step - 1) / step * step;
          tick < profile->first_tick + profile->ticks; tick += step) {
         double x = x_of(profile, (double)tick + 0.5);
         html_put(page, "<text x=\"%.1f\" y=\"%d\" text-anchor=\"%s\">%llu</text>\n", x,
-                 TOP + PLOT_HEIGHT + 17, x > WIDTH - 40 ? "end" : "middle", wide(tick));
+                 TOP + PLOT_HEIGHT + 17, x > CHART_WIDTH - 40 ? "end" : "middle", wide(tick));
     }
     return levels * step_ns;
 }
@@ -91,7 +82,7 @@ static void put_outline(struct buffer *page, const struct profile *profile,
                         const struct build_profile *build, double top_ns, bool of_most)
 {
     uint64_t tick = profile->first_tick;
-    html_put(page, "<path class=\"%s\" d=\"M%d %d", of_most ? "most" : "mean", LEFT,
+    html_put(page, "<path class=\"%s\" d=\"M%d %d", of_most ? "most" : "mean", PLOT_LEFT,
              TOP + PLOT_HEIGHT);
     for (const struct course_slice *slice = build->course; slice < build->course + COURSE_SLICES;
          slice++) {
@@ -121,9 +112,9 @@ static void put_peaks(struct buffer *page, const struct profile *profile,
         if (has_room)
             html_put(page, "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\">tick %llu</text>\n", x,
                      y - 8,
-                     x > WIDTH - 60  ? "end"
-                     : x < LEFT + 40 ? "start"
-                                     : "middle",
+                     x > CHART_WIDTH - 60 ? "end"
+                     : x < PLOT_LEFT + 40 ? "start"
+                                          : "middle",
                      wide(slow->tick));
     }
 }
@@ -137,17 +128,17 @@ static void put_course(struct buffer *page, const struct profile *profile,
              profile->ticks > COURSE_SLICES
                  ? " Solid is the mean of each stretch, and faint is its slowest tick."
                  : "",
-             WIDTH, TOP + PLOT_HEIGHT + 24);
+             CHART_WIDTH, TOP + PLOT_HEIGHT + 24);
     double top_ns = put_course_axes(page, profile);
     put_outline(page, profile, build, top_ns, true);
     put_outline(page, profile, build, top_ns, false);
     if ((double)profile->budget_ns <= top_ns) {
         double y = y_of((double)profile->budget_ns, top_ns);
-        put_level(page, "budget", y);
+        html_put_level(page, "budget", y, NULL);
         html_put(page,
                  "<text x=\"%d\" y=\"%.1f\" text-anchor=\"end\" style=\"fill:var(--bad)\">budget"
                  "</text>\n",
-                 LEFT + PLOT_WIDTH, y - 4);
+                 PLOT_LEFT + PLOT_WIDTH, y - 4);
     }
     put_peaks(page, profile, build, top_ns);
     html_put(page, "</svg>\n");
@@ -207,15 +198,15 @@ static void put_comparison(struct buffer *page, const struct profile *profile)
     double step = html_round_step(most - least, 10);
     int first = (int)floor(least / step);
     int last = (int)ceil(most / step);
-    double scale = (WIDTH - 2.0 * LEFT) / ((last - first) * step);
-    double zero = LEFT - first * step * scale;
+    double scale = (CHART_WIDTH - 2.0 * PLOT_LEFT) / ((last - first) * step);
+    double zero = PLOT_LEFT - first * step * scale;
     html_put(
         page,
         "<h2>Comparison</h2><p><b>%s</b></p><p class=\"dim\">Each dot is one run of the second "
         "build against the run of the first next to it, by the mean time of a tick. A "
         "difference counts only if the whole band is more than %d%% from zero.</p>\n"
         "<svg viewBox=\"0 0 %d 96\" role=\"img\" aria-label=\"Each pair of runs\">\n",
-        sentence, LEAST_DIFFERENCE_PERCENT, WIDTH);
+        sentence, LEAST_DIFFERENCE_PERCENT, CHART_WIDTH);
     for (int i = first; i <= last; i++) {
         double x = zero + i * step * scale;
         html_put(page,

@@ -29,7 +29,7 @@ static bool write_buffer(void *buffer, const void *data, size_t size, struct pro
     return buffer_append(buffer, data, size) || FAIL_MEMORY(problem);
 }
 
-struct sink sink_of_buffer(struct buffer *buffer)
+static struct sink sink_of_buffer(struct buffer *buffer)
 {
     return (struct sink){buffer, write_buffer};
 }

@@ -17,7 +17,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Uses up the cursor. */
 struct source source_of_cursor(struct cursor *cursor);
-struct sink sink_of_buffer(struct buffer *buffer);
 
 /* A reader of either form. */
 struct any_reader {

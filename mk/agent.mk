@@ -7,5 +7,5 @@ $(BUILD)/simctl-agent.so: $(call objects,agent/main.c) agent/exports.map $(RUNTI
 	@$(LINK) -shared -Wl,--version-script=agent/exports.map,-z,now,-z,defs,--as-needed \
 		$(filter %.o %.a,$^) $(LIBRARIES) -o $@
 
-# check's poison reaches a tick's first variables only through a tail call, which -O1 does not make.
-$(call objects,harness/run/program/inside.c): OWN_FLAGS += -foptimize-sibling-calls
+# check's poison reaches a tick's first variables only through a tail call, which takes -O2.
+$(call objects,harness/run/program/inside.c): OWN_FLAGS += -O2

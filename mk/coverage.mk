@@ -4,6 +4,8 @@ COUNTED_FOLDERS := harness cli agent sim/lua sim/libretro
 
 ifdef COVERING
 COUNTED := $(filter $(COUNTED_FOLDERS:%=%/%),$(SOURCES) $(wildcard cli/*/*.c agent/*.c))
+# A counter would come after its tail call (mk/agent.mk).
+COUNTED := $(filter-out harness/run/program/inside.c,$(COUNTED))
 $(call objects,$(COUNTED)): OWN_FLAGS += -O0 --coverage -fprofile-update=atomic -fdata-sections \
 	-fno-builtin-fork
 LIBRARIES += --coverage -Wl,-T,tools/coverage/share.ld,--wrap=_exit,--wrap=execvp,--wrap=execv

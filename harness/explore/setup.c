@@ -13,6 +13,7 @@
 #include "explore/corpus.h"
 #include "explore/store.h"
 #include "format/header_codec.h"
+#include "os/files.h"
 #include "os/output.h"
 #include "run/instance.h"
 
@@ -34,19 +35,13 @@ static bool open_folder(struct search *search)
 {
     struct problem *problem = &search->result->problem;
     const char *folder = search->def->folder;
-    char part[PATH_MAX];
-    if (strlen(folder) + 64 > sizeof part)
+    if (strlen(folder) + 64 > PATH_MAX)
         return FAIL(problem, VERDICT_USAGE, "the folder's name is too long");
-    int error = 0;
-    for (size_t end = 1; end <= strlen(folder); end++) {
-        if (folder[end] != '/' && folder[end] != '\0') continue;
-        text_copy(part, end + 1, folder);
-        if (mkdir(part, 0777) != 0 && errno != EEXIST) error = errno;
-    }
+    if (!folders_make(path_format("%s/", folder).text, 0777, NULL, problem)) return false;
     search->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (search->folder < 0)
         return FAIL(problem, VERDICT_ERROR, "cannot use %s as a folder: %s", folder,
-                    strerror(error ? error : errno));
+                    strerror(errno));
     return flock(search->folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
            FAIL(problem, VERDICT_ERROR, "another search is running in %s", folder);
 }

@@ -4,13 +4,12 @@
 #include <fts.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "format/json.h"
+#include "gate/sniff.h"
 #include "intake/archive.h"
 #include "intake/delivery.h"
 #include "intake/http.h"
@@ -173,46 +172,6 @@ static bool add_zip(struct corpus *corpus, const char *name, const char *path, b
     return ok;
 }
 
-/* Other JSON may well have a seed or players, but hardly one of these. */
-static bool is_telling_key(const char *key)
-{
-    static const char *const keys[] = {"sim",   "inputs", "expect", "bots",
-                                       "joins", "leaves", "ticks"};
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
-        if (strcasecmp(key, keys[i]) == 0) return true;
-    return false;
-}
-
-/* A misspelt key counts if nothing else in the file speaks against it. */
-static bool has_scenario_keys(const cJSON *root)
-{
-    bool has_misspelt = false;
-    bool has_foreign = false;
-    if (!cJSON_IsObject(root) || cJSON_HasObjectItem(root, "verdict")) return false;
-    for (const cJSON *member = root->child; member; member = member->next) {
-        struct suggestion meant = {.word = member->string};
-        if (is_telling_key(member->string)) return true;
-        for (const char *const *key = scenario_keys; *key; key++) suggestion_offer(&meant, *key);
-        has_misspelt |= meant.best && is_telling_key(meant.best);
-        has_foreign |= !meant.best;
-    }
-    return has_misspelt && !has_foreign;
-}
-
-/* Folders hold other JSON too. One that does not parse may be a scenario, so it must fail. */
-static bool is_scenario(const char *name, const char *path, bool asked_for)
-{
-    const char *base = base_name(name);
-    const char *dot = strrchr(base, '.');
-    bool named_json = dot && (strcasecmp(dot, ".json") == 0 || strcasecmp(dot, ".jsonc") == 0);
-    if (!asked_for && (!named_json || strcmp(base, "simctl.json") == 0)) return false;
-    struct problem ignored;
-    cJSON *root = json_read_file(path, &ignored);
-    bool found = root ? asked_for || has_scenario_keys(root) : named_json;
-    cJSON_Delete(root);
-    return found;
-}
-
 static bool add_file(struct corpus *corpus, const char *name, const char *path, bool asked_for)
 {
     enum file_kind kind = file_kind_of(path);
@@ -222,7 +181,7 @@ static bool add_file(struct corpus *corpus, const char *name, const char *path, 
     if (kind == FILE_RECORDING || kind == FILE_GZIP_RECORDING || named_recording)
         return add_recording(corpus, name, path, NULL);
     /* A scenario names code to run, so one that came from elsewhere is not taken for one. */
-    if (strcmp(name, path) != 0 || !is_scenario(name, path, asked_for))
+    if (strcmp(name, path) != 0 || !sniff_scenario(path, asked_for))
         return asked_for ? add_recording(corpus, name, path, NULL) : pass_over(corpus, name);
     struct corpus_item *item = add_item(corpus, name, path, NULL);
     if (!item) return false;

@@ -15,17 +15,6 @@ struct attempt {
     bool shared_a_process;
 };
 
-static void take_remarks(struct result *result, const struct result *from)
-{
-    for (uint32_t i = 0; i < from->note_count; i++) result_note(result, "%s", from->notes[i]);
-    for (uint32_t i = 0; i < from->skip_count; i++) {
-        bool is_known = false;
-        for (uint32_t j = 0; j < result->skip_count; j++)
-            is_known |= strcmp(result->skipped[j].what, from->skipped[i].what) == 0;
-        if (!is_known) result_skip(result, from->skipped[i].what, from->skipped[i].why);
-    }
-}
-
 static void blame_process(const struct arena *arena, uint32_t process, const struct run *run,
                           struct netsim_outcome *outcome)
 {
@@ -69,7 +58,7 @@ static bool play(struct arena *arena, bool quiet, struct progress progress, stru
         if (run->result.problem.verdict != VERDICT_PASS)
             blame_process(arena, (uint32_t)(ended - children), run, outcome);
         else
-            take_remarks(&outcome->run.result, &run->result);
+            result_take_remarks(&outcome->run.result, &run->result);
     }
     for (uint32_t i = 0; i < arena->process_count; i++) child_finish(&children[i], NULL);
     return problem->verdict == VERDICT_PASS;
@@ -159,7 +148,7 @@ static void judge(struct arena *arena, struct run *run, struct netsim_outcome *o
     }
     struct errand errand = {arena, 0};
     child_run(&(struct child_def){consult_oracle, &errand, def->game->timeout_s, true}, run);
-    take_remarks(&run->result, result);
+    result_take_remarks(&run->result, result);
     outcome->run = *run;
     outcome->peers = arena->peers;
     outcome->suspect = arena->culprit.is_set

@@ -47,6 +47,7 @@ void player_poll(struct player *player, uint64_t now_us);
 /* Ends the match with a finding about the protocol. */
 void player_accuse(struct player *player, const char *kind, const char *format, ...) PRINTF_LIKE(3);
 void player_mark(struct player *player, enum moment_kind kind);
+void player_feel_frame(struct player *player, uint32_t outcome, uint64_t bytes, uint64_t snapshots);
 uint64_t player_content(const struct player *player, uint32_t match);
 simctl_net_game player_calls(struct player *player);
 

@@ -9,15 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool make_folders(char *path)
-{
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-    return mkdir(path, 0700) == 0 || errno == EEXIST;
-}
+#include "os/files.h"
 
 bool cache_folder(const char *kind, char path[PATH_MAX], struct problem *problem)
 {
@@ -30,13 +22,14 @@ bool cache_folder(const char *kind, char path[PATH_MAX], struct problem *problem
     if (!base || *base != '/')
         return FAIL(problem, VERDICT_ERROR,
                     "there is nowhere to keep builds; set XDG_CACHE_HOME or HOME to a folder");
-    char wanted[PATH_MAX];
+    struct file_path wanted = path_format("%s%s/simctl/%s/", base, below, kind);
     errno = ENAMETOOLONG;
-    if (snprintf(wanted, sizeof wanted, "%s%s/simctl/%s", base, below, kind) < PATH_MAX / 2 &&
-        make_folders(wanted) && realpath(wanted, path))
+    if (strlen(wanted.text) < PATH_MAX / 2 && folders_make(wanted.text, 0700, NULL, problem) &&
+        realpath(wanted.text, path))
         return true;
-    return FAIL(problem, VERDICT_ERROR, "cannot make the cache folder %.400s: %s", wanted,
-                strerror(errno));
+    return FAIL(problem, VERDICT_ERROR,
+                "cannot make the cache folder %.400s: %s; XDG_CACHE_HOME says where it goes",
+                wanted.text, strerror(errno));
 }
 
 static void remove_at(int parent, const char *name)

@@ -12,20 +12,26 @@
 
 enum { LOCK_PAUSE_US = 25000 };
 
-static void make_parents(const char *path)
-{
-    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
-        mkdir(path_format("%.*s", (int)(slash - path), path).text, 0777);
-}
-
 static bool cannot(const char *verb, const char *path, struct problem *problem)
 {
     return FAIL(problem, VERDICT_ERROR, "cannot %s %s: %s", verb, path, strerror(errno));
 }
 
+bool folders_make(const char *path, mode_t mode, struct words *made, struct problem *problem)
+{
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        struct file_path folder = path_format("%.*s", (int)(slash - path), path);
+        if (slash == path || access(folder.text, F_OK) == 0) continue;
+        bool is_new = mkdir(folder.text, mode) == 0;
+        if (!is_new && errno != EEXIST) return cannot("make the folder", folder.text, problem);
+        if (is_new && made) words_add(made, "%s", folder.text);
+    }
+    return true;
+}
+
 FILE *file_create(const char *path, struct problem *problem)
 {
-    make_parents(path);
+    if (!folders_make(path, 0777, NULL, problem)) return NULL;
     FILE *file = fopen(path, "wbe");
     if (!file) cannot("write", path, problem);
     return file;
@@ -67,7 +73,7 @@ void mapping_close(struct mapping *mapping)
 
 int file_lock(const char *path, struct problem *problem)
 {
-    make_parents(path);
+    if (!folders_make(path, 0777, NULL, problem)) return -1;
     int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     while (file >= 0 && flock(file, LOCK_EX | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK || interruption_is_pending()) {

@@ -3,8 +3,14 @@
 #define OS_FILES_H
 
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "os/paths.h"
+#include "os/words.h"
+
+/* Makes the folders that are named before the path's last slash. Each that is new is added to
+ * `made`, which may be NULL. */
+bool folders_make(const char *path, mode_t mode, struct words *made, struct problem *problem);
 
 /* Opens a file for writing, and makes the folders that lead to it. Returns NULL on failure. */
 FILE *file_create(const char *path, struct problem *problem);

@@ -98,19 +98,6 @@ static bool take_extent(struct profiler *profiler)
     return true;
 }
 
-static void take_remarks(struct result *result, const struct result *other)
-{
-    for (uint32_t i = 0; i < other->note_count; i++) result_note(result, "%s", other->notes[i]);
-    for (uint32_t i = 0; i < other->skip_count; i++) {
-        uint32_t at = 0;
-        while (at < result->skip_count &&
-               strcmp(result->skipped[at].what, other->skipped[i].what) != 0)
-            at++;
-        if (at == result->skip_count)
-            result_skip(result, other->skipped[i].what, other->skipped[i].why);
-    }
-}
-
 static bool time_ticks(struct profiler *profiler, uint32_t build, uint32_t round)
 {
     struct profile *profile = profiler->profile;
@@ -121,7 +108,7 @@ static bool time_ticks(struct profiler *profiler, uint32_t build, uint32_t round
     if (is_first && !take_extent(profiler)) return false;
     if (round == 0) {
         profile->builds[build].game = profiler->latest.game;
-        take_remarks(&profiler->run->result, &profiler->latest.result);
+        result_take_remarks(&profiler->run->result, &profiler->latest.result);
     }
     return tally_run(profile, &profile->builds[build], round, &profiler->times,
                      &profiler->best[build], problem_of(profiler));

@@ -1,7 +1,5 @@
 #include "recorder/rerun.h"
 
-#include <inttypes.h>
-
 #include "base/hash.h"
 #include "base/text.h"
 #include "format/reader.h"
@@ -78,9 +76,7 @@ static bool keeps_invariant(struct host *host, uint64_t tick)
 {
     if (!host->def->invariant || host->result->problem.verdict != VERDICT_PASS) return true;
     const char *broken = host->def->invariant(host->match, host->state);
-    if (broken && !host->failed)
-        result_fail_at(host->result, VERDICT_INVARIANT, tick,
-                       "the state at tick %" PRIu64 " breaks an invariant: %s", tick, broken);
+    if (broken && !host->failed) result_break_invariant(host->result, tick, broken);
     return !broken && !host->failed;
 }
 

@@ -1,5 +1,6 @@
 #include "recorder/result.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,6 +29,20 @@ void result_skip(struct result *result, const char *what, const char *why)
     text_copy(skip->why, sizeof skip->why, why);
 }
 
+void result_skip_once(struct result *result, const char *what, const char *why)
+{
+    for (uint32_t i = 0; i < result->skip_count; i++)
+        if (strcmp(result->skipped[i].what, what) == 0) return;
+    result_skip(result, what, why);
+}
+
+void result_take_remarks(struct result *result, const struct result *from)
+{
+    for (uint32_t i = 0; i < from->note_count; i++) result_note(result, "%s", from->notes[i]);
+    for (uint32_t i = 0; i < from->skip_count; i++)
+        result_skip_once(result, from->skipped[i].what, from->skipped[i].why);
+}
+
 void result_fail_at(struct result *result, enum verdict verdict, uint64_t tick, const char *format,
                     ...)
 {
@@ -38,6 +53,12 @@ void result_fail_at(struct result *result, enum verdict verdict, uint64_t tick, 
     result->problem.verdict = verdict;
     result->has_tick = true;
     result->tick = result->fields_tick = tick;
+}
+
+void result_break_invariant(struct result *result, uint64_t tick, const char *broken)
+{
+    result_fail_at(result, VERDICT_INVARIANT, tick,
+                   "the state at tick %" PRIu64 " breaks an invariant: %s", tick, broken);
 }
 
 #define TERMINATE(text) ((text)[sizeof(text) - 1] = '\0')

@@ -35,10 +35,15 @@ struct result {
 /* A repeated note is kept once. */
 void result_note(struct result *result, const char *format, ...) PRINTF_LIKE(2);
 void result_skip(struct result *result, const char *what, const char *why);
+void result_skip_once(struct result *result, const char *what, const char *why);
+
+/* Adds the notes and skips of another that it does not have yet. */
+void result_take_remarks(struct result *result, const struct result *from);
 
 /* Sets the verdict, and the tick that it is about. */
 void result_fail_at(struct result *result, enum verdict verdict, uint64_t tick, const char *format,
                     ...) PRINTF_LIKE(4);
+void result_break_invariant(struct result *result, uint64_t tick, const char *broken);
 
 /* Makes a result safe to read after a game had the chance to scribble on it. */
 void result_mend(struct result *result);

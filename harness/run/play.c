@@ -170,8 +170,7 @@ bool play_holds_invariant(const struct instance *instance, uint64_t tick)
     const char *broken = NULL;
     if (!game_invariant(instance->game, instance->state, &broken)) return false;
     if (broken && result->problem.verdict == VERDICT_PASS) {
-        result_fail_at(result, VERDICT_INVARIANT, tick,
-                       "the state at tick %" PRIu64 " breaks an invariant: %s", tick, broken);
+        result_break_invariant(result, tick, broken);
         return false;
     }
     if (broken && result->problem.verdict == VERDICT_DIVERGED && result->tick == tick)

@@ -10,14 +10,13 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "netsim/cargo.h"
-#include "netsim/lane.h"
 #include "netsim/udp.h"
-#include "show/sitting.h"
+#include "show/line.h"
 
 #define GOODBYE_POLL_S 0.005
 #define NEWS_S 5.0
 
-enum { QUEUED_DATAGRAMS = 4096, LARGEST_DATAGRAM = 1500, KNOWN_ADDRESSES = 32, SEED_SIZE = 8 };
+enum { SEED_SIZE = 8 };
 
 struct party {
     struct sitting *sitting;
@@ -25,65 +24,19 @@ struct party {
     struct game *game;
     simctl_net *net;
     struct cargo cargo;
-    double started_s, news_until_s;
+    double news_until_s;
     char params[SIMCTL_NET_MAX_SETUP];
     bool has_stopped;
     uint32_t deepest_rollback; /* in this second */
     uint64_t stalls;
-
-    struct parcel_queue queue;
-    uint32_t address_count;
-    simctl_net_address addresses[KNOWN_ADDRESSES];
-    struct link_lane lanes[KNOWN_ADDRESSES];
+    struct line line;
 };
-
-static uint64_t now_us(const struct party *party)
-{
-    return (uint64_t)((clock_seconds() - party->started_s) * 1e6);
-}
-
-static void send_datagram(void *context, const simctl_net_address *to, const void *data,
-                          size_t size)
-{
-    struct party *party = context;
-    uint32_t known =
-        party->address_count < KNOWN_ADDRESSES ? party->address_count : KNOWN_ADDRESSES;
-    uint32_t lane = 0;
-    while (lane < known && memcmp(&party->addresses[lane], to, sizeof *to) != 0) lane++;
-    if (lane == known) {
-        lane = party->address_count++ % KNOWN_ADDRESSES;
-        party->addresses[lane] = *to;
-        party->lanes[lane] = (struct link_lane){.random = random_stream(now_us(party), lane)};
-    }
-    struct link_settings settings =
-        network_at(&party->def->network, party->sitting->status->first_seat, ANY_PEER,
-                   (double)now_us(party) / 1e6);
-    lane_send(&party->lanes[lane], &settings, now_us(party), &party->queue, lane, data, size);
-}
-
-static bool receive_datagram(void *context, simctl_net_address *from, void *data, size_t *size)
-{
-    return udp_receive(((struct party *)context)->def->socket, from, data, size);
-}
-
-static void broadcast(void *context, const void *data, size_t size)
-{
-    const struct party_def *def = ((struct party *)context)->def;
-    udp_broadcast(def->socket, udp_address_port(&def->address), data, size);
-}
-
-static void deliver(struct party *party)
-{
-    struct parcel parcel;
-    for (const uint8_t *bytes; (bytes = parcel_queue_take(&party->queue, now_us(party), &parcel));)
-        udp_send(party->def->socket, &party->addresses[parcel.label], bytes, parcel.size);
-}
 
 static void keep_in_touch(void *context)
 {
     struct party *party = context;
-    simctl_net_poll(party->net, now_us(party) / 1000);
-    deliver(party);
+    simctl_net_poll(party->net, line_now_us(&party->line) / 1000);
+    line_deliver(&party->line);
 }
 
 static size_t read_input(void *context, uint64_t tick, void *input)
@@ -265,7 +218,6 @@ static bool open_net(struct party *party)
     struct problem *problem = &party->sitting->result->problem;
     bool has_snapshots =
         cargo_is_possible(&party->sitting->deck.instance, &party->sitting->def->stage->sim);
-    const simctl_net_transport transport = {party, send_datagram, receive_datagram, broadcast};
     const simctl_net_game game = {.context = party,
                                   .input = read_input,
                                   .tick = run_tick,
@@ -274,7 +226,7 @@ static bool open_net(struct party *party)
                                   .save = has_snapshots ? save_state : NULL,
                                   .load = has_snapshots ? load_state : NULL};
     simctl_net_def def = {.abi = SIMCTL_NET_ABI,
-                          .transport = &transport,
+                          .transport = &party->line.transport,
                           .game = &game,
                           .name = header_text(build, TEXT_GAME),
                           .version = header_text(build, TEXT_VERSION),
@@ -321,11 +273,13 @@ static void play_frames(struct party *party)
     uint64_t second = 0;
     while (status->state != SIMCTL_NET_ENDED && !party->has_stopped && !party->game->failed &&
            !(sitting->recorder && recorder_is_done(sitting->recorder))) {
-        party->stalls += simctl_net_advance(party->net, now_us(party) / 1000) == SIMCTL_NET_STALLED;
-        deliver(party);
-        if (status->rollback_depth > party->deepest_rollback || now_us(party) / 1000000 != second)
+        party->stalls +=
+            simctl_net_advance(party->net, line_now_us(&party->line) / 1000) == SIMCTL_NET_STALLED;
+        line_deliver(&party->line);
+        if (status->rollback_depth > party->deepest_rollback ||
+            line_now_us(&party->line) / 1000000 != second)
             party->deepest_rollback = status->rollback_depth;
-        second = now_us(party) / 1000000;
+        second = line_now_us(&party->line) / 1000000;
         publish(party);
         if (party->has_stopped) break;
         sitting->status->has_begun = true;
@@ -333,7 +287,7 @@ static void play_frames(struct party *party)
     }
     party->has_stopped = true;
     simctl_net_leave(party->net);
-    while (status->state != SIMCTL_NET_ENDED || parcel_queue_next_us(&party->queue) != UINT64_MAX) {
+    while (status->state != SIMCTL_NET_ENDED || !line_is_idle(&party->line)) {
         keep_in_touch(party);
         wait_to_read(-1, GOODBYE_POLL_S);
     }
@@ -344,9 +298,8 @@ void party_play(struct sitting *sitting)
     struct party party = {.sitting = sitting,
                           .def = sitting->def->party,
                           .game = &sitting->deck.game,
-                          .cargo = {.instance = &sitting->deck.instance},
-                          .started_s = clock_seconds()};
-    if (!parcel_queue_open(&party.queue, QUEUED_DATAGRAMS, LARGEST_DATAGRAM)) {
+                          .cargo = {.instance = &sitting->deck.instance}};
+    if (!line_open(&party.line, sitting)) {
         problem_set(&sitting->result->problem, VERDICT_ERROR, "out of memory");
         return;
     }
@@ -354,5 +307,5 @@ void party_play(struct sitting *sitting)
     if (open_net(&party) && introduce(&party)) play_frames(&party);
     simctl_net_close(party.net);
     cargo_free(&party.cargo);
-    parcel_queue_close(&party.queue);
+    line_close(&party.line);
 }

@@ -116,8 +116,7 @@ static bool judge_state(struct sitting *sitting, uint64_t tick)
     struct problem *problem = &sitting->result->problem;
     if (!game_invariant(&sitting->deck.game, sitting->deck.instance.state, &broken)) return false;
     if (!broken || problem->verdict != VERDICT_PASS) return true;
-    result_fail_at(sitting->result, VERDICT_INVARIANT, tick,
-                   "the state at tick %" PRIu64 " breaks an invariant: %s", tick, broken);
+    result_break_invariant(sitting->result, tick, broken);
     text_copy(sitting->status->notice, MESSAGE_SIZE, problem->message);
     return true;
 }

@@ -1,6 +1,5 @@
 #include "show/survey.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -52,8 +51,7 @@ static bool audit_state(struct audit *audit)
         !game_invariant(game, audit->deck.instance.state, &broken))
         return false;
     if (broken && result->problem.verdict == VERDICT_PASS)
-        result_fail_at(result, VERDICT_INVARIANT, tick,
-                       "the state at tick %" PRIu64 " breaks an invariant: %s", tick, broken);
+        result_break_invariant(result, tick, broken);
     if (audit->has_imager && !imager_take(&audit->imager, tick, NULL)) return false;
     ledger->values[index].hash = audit->has_imager ? audit->imager.hash : result->hash;
     ledger->count = index + 1;

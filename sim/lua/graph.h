@@ -17,8 +17,7 @@ enum item_kind {
     ITEM_NUMBER,
     ITEM_BOOLEAN,
     ITEM_METATABLE, /* a table's metatable is the value of this key */
-    ITEM_NODE,
-    ITEM_KIND_COUNT
+    ITEM_NODE
 };
 
 struct item {

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "hunt/bisect/approach.h"
 #include "lua/probe.h"
 #include "run/lua_module.h"
-#include "run/play.h"
 
 struct lua_pass {
     const struct trace_def *def;
@@ -16,22 +16,10 @@ struct lua_pass {
 static void watch_tick(const struct lua_pass *pass, struct instance *instance,
                        struct recording *recording)
 {
-    struct game *game = instance->game;
-    uint64_t last_tick = pass->def->tick;
-    struct recorder *recorder =
-        recorder_open(&(struct recorder_def){.subject = instance_subject(instance),
-                                             .result = &game->watch->result,
-                                             .in = recording_playback(recording),
-                                             .header = &game->build,
-                                             .last_tick = last_tick});
-    const simctl_input *inputs = NULL;
-    bool going = recorder && recorder_start(recorder);
-    while (going && (inputs = recorder_inputs(recorder, NULL)) != NULL) {
-        uint64_t tick = recorder_tick(recorder) + 1;
-        lua_game_watch(tick == last_tick ? &pass->watch : NULL);
-        going = game_tick(game, instance->state, inputs, tick) && tick < last_tick &&
-                recorder_ticked(recorder);
-    }
+    struct recorder *recorder = NULL;
+    const simctl_input *inputs = approach_tick(instance, recording, pass->def->tick, &recorder);
+    lua_game_watch(&pass->watch);
+    if (inputs) game_tick(instance->game, instance->state, inputs, pass->def->tick);
     lua_game_watch(NULL);
     recorder_free(recorder);
 }

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "run/play.h"
+#include "hunt/bisect/approach.h"
 
 enum { HEAP_ROOM = 64 << 20 };
 
@@ -80,24 +80,10 @@ static bool watch_tick(struct tracer *tracer, struct recording *recording)
 {
     const struct trace_def *def = tracer->pass->def;
     struct game *game = &tracer->game;
-    struct recorder *recorder =
-        recorder_open(&(struct recorder_def){.subject = instance_subject(&tracer->instance),
-                                             .result = &game->watch->result,
-                                             .in = recording_playback(recording),
-                                             .header = &game->build,
-                                             .last_tick = def->tick});
-    const simctl_input *inputs = NULL;
-    bool ok = recorder && recorder_start(recorder);
-    if (ok && recorder_tick(recorder) == def->tick)
-        ok = FAIL(&game->watch->result.problem, VERDICT_UNUSABLE,
-                  "the recording starts with that state, so no tick made it");
-    while (ok && (inputs = recorder_inputs(recorder, NULL)) != NULL &&
-           recorder_tick(recorder) + 1 < def->tick)
-        ok = game_tick(game, tracer->instance.state, inputs, recorder_tick(recorder) + 1) &&
-             recorder_ticked(recorder);
-    ok =
-        ok && inputs &&
-        homes_locate(&tracer->pass->findings->homes, MOMENT_BEFORE, def->fields, &tracer->instance);
+    struct recorder *recorder = NULL;
+    const simctl_input *inputs = approach_tick(&tracer->instance, recording, def->tick, &recorder);
+    bool ok = inputs && homes_locate(&tracer->pass->findings->homes, MOMENT_BEFORE, def->fields,
+                                     &tracer->instance);
     if (ok) {
         begin_watch(tracer, (void (*)(void))game->module.def.tick);
         ok = game_tick(game, tracer->instance.state, inputs, def->tick);

@@ -133,9 +133,7 @@ static bool keep_state(struct plain_run *plain)
     uint64_t tick = plain->facts->last_tick = recorder_tick(plain->recorder);
     buffer_append(&plain->pending, &result->hash, sizeof result->hash);
     if (!game_invariant(&plain->game, plain->instance.state, &broken)) return false;
-    if (broken)
-        result_fail_at(result, VERDICT_INVARIANT, tick,
-                       "the state at tick %" PRIu64 " breaks an invariant: %s", tick, broken);
+    if (broken) result_break_invariant(result, tick, broken);
     return !broken && (plain->pending.size < FLUSH_SIZE || flush(plain));
 }
 

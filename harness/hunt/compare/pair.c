@@ -193,13 +193,6 @@ static void settle_skips(struct pair *pair)
     if (pair->pairing == PAIR_BY_NAME) skip_unmatched(pair);
 }
 
-void result_skip_once(struct result *result, const char *what, const char *why)
-{
-    for (uint32_t i = 0; i < result->skip_count; i++)
-        if (strcmp(result->skipped[i].what, what) == 0) return;
-    result_skip(result, what, why);
-}
-
 void pair_list_skips(struct pair *pair, struct result *result)
 {
     settle_skips(pair);

@@ -63,7 +63,6 @@ void pair_diff(struct pair *pair, uint64_t tick, difference_visit *visit, void *
 
 /* Adds what was not compared, unless the result already has it. */
 void pair_list_skips(struct pair *pair, struct result *result);
-void result_skip_once(struct result *result, const char *what, const char *why);
 
 /* Is this field one of those? */
 bool pair_skips(struct pair *pair, const char *path);

@@ -2,16 +2,8 @@
 #ifndef HUNT_SHRINK_JUDGE_H
 #define HUNT_SHRINK_JUDGE_H
 
-#include "hunt/compare.h"
+#include "hunt/shrink/failure.h"
 #include "hunt/shrink/worker.h"
-
-/* What makes one failure the same as another. */
-struct failure {
-    char signature[2 * MESSAGE_SIZE]; /* "" if it did not fail */
-    char hung_in[160];                /* what the hook had called, if anything */
-    uint32_t side;                    /* the build that died */
-    bool is_hang;
-};
 
 struct judge;
 

@@ -1,0 +1,105 @@
+/* What a reading of recordings has shown, and what it has not. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "hunt/compare/reading.h"
+#include "hunt/compare/replay.h"
+
+static bool shares_a_tick(const struct reading *reading, uint32_t index)
+{
+    const struct reel *own = &reading->reels[index];
+    for (uint32_t i = 0; i < reading->panel.count; i++) {
+        const struct reel *other = &reading->reels[i];
+        uint64_t first = own->first_tick > other->first_tick ? own->first_tick : other->first_tick;
+        if (i != index && own->has_started && other->has_started && first < own->last_tick &&
+            first < other->last_tick)
+            return true;
+    }
+    return false;
+}
+
+/* What a pass rests on: every file took part, and none was damaged within what was compared. */
+static void weigh_pass(struct reading *reading)
+{
+    const struct comparison *comparison = reading->comparison;
+    struct result *result = reading->result;
+    for (uint32_t i = 0; i < reading->panel.count; i++) {
+        const struct reel *reel = &reading->reels[i];
+        const char *name = reading->panel.sides[i].name;
+        if (reel->problem.verdict == VERDICT_TRUNCATED && result->problem.verdict == VERDICT_PASS)
+            result->problem = reel->problem;
+        if (reel->entry)
+            result_note(result, "%s goes on after tick %" PRIu64 ", the last that is shared", name,
+                        comparison->last_tick);
+        else if (reel->last_tick < comparison->last_tick)
+            result_note(result, "%s ends at tick %" PRIu64, name, reel->last_tick);
+        if (reel->has_started && reel->first_tick > 0)
+            result_note(result, "%s starts at tick %" PRIu64, name, reel->first_tick);
+    }
+    for (uint32_t i = 0; i < reading->panel.count; i++) {
+        const struct reel *reel = &reading->reels[i];
+        if (shares_a_tick(reading, i)) continue;
+        problem_set(&result->problem, VERDICT_UNUSABLE, "%s shares no tick with %s",
+                    reading->panel.sides[i].name,
+                    reading->panel.count == 2 ? reading->panel.sides[!i].name : "the others");
+        if (reel->problem.verdict == VERDICT_TRUNCATED)
+            result_note(result, "%s", reel->problem.message);
+        return;
+    }
+}
+
+/* Says so where states could be compared at only some ticks. */
+static void weigh_coverage(struct reading *reading)
+{
+    const struct comparison *comparison = reading->comparison;
+    struct result *result = reading->result;
+    enum verdict verdict = result->problem.verdict;
+    char why[sizeof result->skipped->why] = "";
+    if (comparison->kind == DIFFER_STATE && comparison->agreed_tick + 1 < result->tick)
+        result_note(result,
+                    "the hashes are of different fields, so the first bad tick may be any from "
+                    "%" PRIu64 " to %" PRIu64 "; with the game (--sim) a replay finds it",
+                    comparison->agreed_tick + 1, result->tick);
+    if (comparison->kind == DIFFER_STATE && result->tick == comparison->first_tick &&
+        result->tick > 0)
+        result_note(result, "that is the first state they share, so the cause may lie before it");
+    if ((verdict != VERDICT_PASS && verdict != VERDICT_TRUNCATED) ||
+        comparison->states > result->ticks)
+        return;
+    if (comparison->states == 0)
+        problem_set(&result->problem, VERDICT_UNUSABLE,
+                    "no state can be compared: the hashes are of different fields, and the files "
+                    "hold no state of the same tick; give the game with --sim");
+    text_append(why, sizeof why,
+                "their hashes are of different fields, so only %" PRIu64
+                " states could be compared; with the game (--sim) a replay can cover the rest",
+                comparison->states);
+    result_skip(result, "the states between keyframes", why);
+}
+
+static void tell_clues(struct reading *reading, uint32_t index)
+{
+    struct reel *reel = &reading->reels[index];
+    struct problem unheard;
+    for (bool wants_more = reel->entry && header_is_from_own_loop(&reel->header); wants_more;) {
+        const struct entry *entry = recording_next(&reel->recording, &unheard);
+        wants_more = entry && clues_take_later(&reel->clues, entry, reading->result->tick);
+    }
+    clues_tell(&reel->clues, reading->panel.sides[index].name, reading->result);
+}
+
+void reading_conclude(struct reading *reading)
+{
+    struct comparison *comparison = reading->comparison;
+    const struct header *header = &reading->reels[0].header;
+    if (reading->result->problem.verdict == VERDICT_PASS) weigh_pass(reading);
+    if (reading->def->replay) compare_by_replay(reading->def, &reading->panel);
+    input_panel_list_skips(&reading->inputs);
+    if (comparison->states > 0) panel_conclude(&reading->panel);
+    weigh_coverage(reading);
+    for (uint32_t i = 0; comparison->kind != DIFFER_NOT && i < reading->panel.count; i++)
+        tell_clues(reading, i);
+    comparison->run.game.tick_rate = header->tick_rate;
+    text_copy(comparison->run.game.name, sizeof comparison->run.game.name,
+              header_text(header, TEXT_GAME));
+}
