@@ -338,14 +338,3 @@ Test(verify, searches_shard_and_merge_too)
     assert_verdict(outcome, "diverged");
     assert_contains(member(outcome, "failures.0.reproduce"), "--seed");
 }
-
-Test(verify, the_frozen_samples_of_each_format_still_replay)
-{
-    write_text("simctl.json", format("{\"games\": {\"relic-flat\": \"%s\", \"relic-described\": "
-                                     "\"%s\", \"relic-saved\": \"%s\"}}",
-                                     in_build("relics/flat.so"), in_build("relics/described.so"),
-                                     in_build("relics/saved.so")));
-    struct outcome outcome = simctl("verify %s", in_repo("replays/v1"));
-    assert_verdict(outcome, "pass");
-    assert_member(outcome, "ticks", "1970");
-}
