@@ -18,12 +18,24 @@ $(BUILD)/lib/simctl_recorder.c: tools/join_sources.awk harness/embed/preamble.h 
 		awk -v xxhash=$(BUILD)/carried/xxhash.h -f $< $(BUILD)/recorder/names.h $(RECORDER_SOURCES) && \
 		echo '#endif'; } >$@
 
+ifdef COVERING
+# The objects that are counted stand in for the one file. Their gcov allocates past a test's wrappers.
+$(BUILD)/recorder/simctl_recorder.o: $(call objects,$(filter-out %/hash.c,$(RECORDER_SOURCES)) \
+		tools/coverage/embedded.c)
+	@mkdir -p $(@D)
+	@$(CC) -O2 -fPIC -Iharness -c harness/base/hash.c -o $(@D)/hash.o
+	@$(OBJCOPY) $(foreach name,malloc calloc realloc free,--redefine-sym $(name)=__libc_$(name)) \
+		"$$($(CC) -print-file-name=libgcov.a)" $(@D)/libgcov.a
+	@$(LD) -r --wrap=__gcov_exit $^ $(@D)/hash.o $(@D)/libgcov.a -o $@
+	@$(OBJCOPY) --wildcard -G 'simctl_recorder_*' -G simctl_wants_playback -W _exit -G _exit $@
+else
 # It is linked into other people's programs, so it takes none of the flags of simctl's own build.
 RECORDER_CFLAGS ?= -O2 -g
 $(BUILD)/recorder/simctl_recorder.o: $(BUILD)/lib/simctl_recorder.c $(CARRIED_HEADERS) $(BUILD)/settings
 	@echo "  CC    $<"
 	@$(CC) -std=c99 -pedantic -fPIC -fno-semantic-interposition -ffunction-sections \
 		-DSIMCTL_PREBUILT -Iharness/include $(CPPFLAGS) $(RECORDER_CFLAGS) -Wall -Wextra $(WERROR) -c $< -o $@
+endif
 
 $(BUILD)/lib/libsimctl-recorder.a: $(BUILD)/recorder/simctl_recorder.o
 	@rm -f $@

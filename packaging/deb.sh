@@ -21,14 +21,31 @@ trap 'rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
 root=$work/debian/simctl
 doc=$root/usr/share/doc/simctl
+lib=/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)
+maintainer="${DEBFULLNAME:-$(id -un)} <${DEBEMAIL:-$(id -un)@localhost}>"
 
-DESTDIR=$root PREFIX=/usr BINDIR='' INCLUDEDIR='' LIBDIR='' DATADIR='' \
+DESTDIR=$root PREFIX=/usr BINDIR='' INCLUDEDIR='' LIBDIR=$lib DATADIR='' \
     packaging/install.sh install "$build" "$version" >/dev/null
 strip --remove-section=.comment "$root"/usr/bin/* "$root"/usr/lib/simctl/*
-strip --strip-debug --enable-deterministic-archives "$root"/usr/lib/*.a
+strip --strip-debug --remove-section=.comment --enable-deterministic-archives "$root$lib"/*.a
 gzip -9n "$root/usr/share/man/man1/simctl.1"
 ln -s simctl.1.gz "$root/usr/share/man/man1/simctl-view.1.gz"
 mv "$doc/LICENSE" "$doc/copyright"
+{
+    printf '\nThe programs and libraries contain xxHash:\n\n'
+    sed -n '/Copyright/,/SUCH DAMAGE/{s/^ \* \{0,1\}//p;/SUCH DAMAGE/q;}' "$build/carried/xxhash.h"
+} >>"$doc/copyright"
+gzip -9n >"$doc/changelog.gz" <<END
+simctl ($version) unstable; urgency=medium
+
+  * Built from the sources of simctl $version.
+
+ -- $maintainer  $(date -R ${SOURCE_DATE_EPOCH:+-d "@$SOURCE_DATE_EPOCH"})
+END
+install -D -m 644 /dev/stdin "$root/usr/share/lintian/overrides/simctl" <<END
+# simctl reads a module's debug info, so these flags are what the file is for.
+simctl: pkg-config-bad-directive *simctl.pc*
+END
 
 mkdir "$root/DEBIAN"
 : >"$work/debian/control"
@@ -41,7 +58,7 @@ cat >"$root/DEBIAN/control" <<END
 Package: simctl
 Version: $version
 Architecture: $architecture
-Maintainer: ${DEBFULLNAME:-$(id -un)} <${DEBEMAIL:-$(id -un)@localhost}>
+Maintainer: $maintainer
 Installed-Size: $size
 Depends: ${linked#shlibs:Depends=}, libcurl4, libluajit-5.1-2 | libluajit2-5.1-2, fonts-dejavu-core
 Recommends: gcc | c-compiler, libc6-dev, binutils, make, git

@@ -73,6 +73,29 @@ static bool is_complex(const struct layout *layout, uint32_t index)
 
 static void print_field(FILE *out, const struct layout *layout, uint32_t index, struct spot spot);
 
+static bool is_optional(const struct layout *layout, uint32_t index)
+{
+    FOR_EACH_MEMBER (member, layout, index)
+        if (strcmp(layout_name(layout, layout_field(layout, member)->name), OPTIONAL_FLAG) == 0)
+            return true;
+    return false;
+}
+
+static void print_named(FILE *out, const struct layout *layout, uint32_t index, const char *place,
+                        int depth);
+
+/* An empty std::optional may not be looked into. In each C++ library its value comes first. */
+static void print_optional_part(FILE *out, const struct layout *layout, uint32_t member,
+                                const char *whole, int depth)
+{
+    if (layout_field(layout, member)->offset > 0)
+        print_part(out, OPTIONAL_FLAG, FIELD_BOOL, whole, path_format("sizeof *%s", whole).text,
+                   "1");
+    else
+        print_named(out, layout, member,
+                    path_format("(*(decltype(&*%s))(const void *)&%s)", whole, whole).text, depth);
+}
+
 static void print_members(FILE *out, const struct layout *layout, uint32_t index, struct spot spot)
 {
     const struct field *whole = layout_field(layout, index);
@@ -87,6 +110,8 @@ static void print_members(FILE *out, const struct layout *layout, uint32_t index
                        !field->is_signed && field->enumerator_count == 0;
         if (is_byte)
             print_part(out, "", FIELD_INT, object, "0", "1");
+        else if (is_optional(layout, index))
+            print_optional_part(out, layout, member, object, spot.depth);
         else if (is_complex(layout, index))
             print_part(out, name, FIELD_FLOAT, object, field->offset ? half.text : "0", half.text);
         else if (strcmp(name, "_vptr") == 0 && field->offset == 0)
@@ -96,24 +121,31 @@ static void print_members(FILE *out, const struct layout *layout, uint32_t index
     }
 }
 
-static void print_field(FILE *out, const struct layout *layout, uint32_t index, struct spot spot)
+static void print_named(FILE *out, const struct layout *layout, uint32_t index, const char *place,
+                        int depth)
 {
     const struct field *field = layout_field(layout, index);
-    const char *name = layout_name(layout, field->name);
-    struct file_path place = path_format("%s%s%s", spot.parent, spot.separator, name);
     if (field_is_scalar(field)) {
-        print_scalar(out, layout, field, place.text, spot.depth);
+        print_scalar(out, layout, field, place, depth);
         return;
     }
-    struct spot inner = {place.text, field->kind == FIELD_ARRAY ? "[0]" : ".", spot.depth + 1};
-    if (!*name && strcmp(spot.separator, "[0]") != 0) {
-        fputs("table->field(table, \"\", SIMCTL_FIELD_UNION, NULL, 0, 0);\n", out);
-        inner = (struct spot){spot.parent, spot.separator, spot.depth + 1};
-    } else {
-        fprintf(out, "SIMCTL_FIELD(table, \"%s\", %s, %s);\n", name, kind_names[field->kind],
-                place.text);
+    fprintf(out, "SIMCTL_FIELD(table, \"%s\", %s, %s);\n", layout_name(layout, field->name),
+            kind_names[field->kind], place);
+    print_members(out, layout, index,
+                  (struct spot){place, field->kind == FIELD_ARRAY ? "[0]" : ".", depth + 1});
+    fprintf(out, "%*stable->end(table);\n", 4 * depth, "");
+}
+
+static void print_field(FILE *out, const struct layout *layout, uint32_t index, struct spot spot)
+{
+    const char *name = layout_name(layout, layout_field(layout, index)->name);
+    if (*name || strcmp(spot.separator, "[0]") == 0) {
+        print_named(out, layout, index,
+                    path_format("%s%s%s", spot.parent, spot.separator, name).text, spot.depth);
+        return;
     }
-    print_members(out, layout, index, inner);
+    fputs("table->field(table, \"\", SIMCTL_FIELD_UNION, NULL, 0, 0);\n", out);
+    print_members(out, layout, index, (struct spot){spot.parent, spot.separator, spot.depth + 1});
     fprintf(out, "%*stable->end(table);\n", 4 * spot.depth, "");
 }
 
@@ -146,7 +178,8 @@ static void write_table(void *context, struct watch *watch)
     if (out) {
         fputs("/* A field table from `simctl layout`. Write it again when a field is added, "
               "removed or\n"
-              " * renamed. It has to see the game's types. */\n#include <simctl/layout.h>\n",
+              " * renamed. It has to see the game's types. In C++, compile it with\n"
+              " * -fno-access-control if any member is private. */\n#include <simctl/layout.h>\n",
               out);
         for (size_t i = 0; i < words_count(errand->def->includes); i++)
             fprintf(out, "%s#include \"%s\"\n", i ? "" : "\n", words_at(errand->def->includes, i));

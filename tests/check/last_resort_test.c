@@ -25,5 +25,5 @@ Test(check_last_resort, a_death_in_the_baseline_alone_is_no_pass)
     struct outcome found = check_with("faints");
     assert_findings(found, "unexplained tick 10");
     assert_contains(member(found, "findings.0.message"), "but not in the plain one");
-    assert_contains(member(found, "findings.0.death"), "SIGABRT");
+    assert_contains(member(found, "findings.0.death_message"), "SIGABRT");
 }

@@ -2,6 +2,7 @@
  *
  * Started by hand, as `game FILE TICKS`, it plays made-up inputs and records them.
  *   -DFLAT, -DREMATCH, -DCHECKSUM   what it tells the recorder
+ *   -DFIELDS                        it is linked with a field table
  *   -DON_STACK, -DIN_GLOBAL         where the state lies
  *   -DCOUNT=EXPRESSION              the ticks run so far, read from `state`
  *   -DLEAVE_AT=N, -DMISCOUNT        misuse
@@ -61,6 +62,9 @@ static int play(const char *path, uint64_t last)
 #endif
 #ifdef REMATCH
     def.flags |= SIMCTL_RECORDER_REMATCH;
+#endif
+#ifdef FIELDS
+    def.state_fields = simctl_state_fields;
 #endif
 #ifdef CHECKSUM
     def.checksum = checksum;

@@ -107,3 +107,33 @@ Test(platform_recorder, a_game_that_leaves_its_loop_early_is_no_pass)
     assert_verdict(run_matrix("i686", "game.c main.c", "-DLEAVE_AT=601"), "pass");
     assert_verdict(run_matrix("i686", "game.c main.c", "-DMISCOUNT"), "unusable");
 }
+
+/* With optionals whose dead bytes differ in each run, and a vector's private members. */
+Test(platform_recorder, a_cpp_game_records_by_its_table_as_by_its_debug_info)
+{
+    const char *module = build_game("tests/games/modern.cpp", "");
+    assert_verdict(simctl("layout --sim %s --include modern.cpp -o fields.cpp", module), "pass");
+    struct outcome run = shell(
+        "gcc -g -fno-eliminate-unused-debug-types -DFIELDS -I'%s' -I'%s' -D_GLIBCXX_ASSERTIONS "
+        "-fno-access-control '%s' fields.cpp '%s' -lstdc++ -pthread -ldl -o game && "
+        "./game a.simrec 20",
+        in_repo("harness/include"), in_repo("tests/games"), in_repo("tests/games/own_loop.c"),
+        in_build("lib/libsimctl-recorder.a"));
+    cr_assert_eq(run.status, 0, "%s", run.err);
+    const char *hash = member(simctl("record --sim %s --ticks 20 -o b.simrec", module), "hash");
+    for (int i = 0; i < 2; i++) {
+        struct outcome replayed = simctl("replay a.simrec --sim %s", i ? "./game" : module);
+        assert_verdict(replayed, "pass");
+        assert_member(replayed, "hash", hash);
+    }
+}
+
+Test(platform_recorder, the_calls_can_be_exported_from_a_dll)
+{
+    struct outcome names = shell(
+        MINGW " -shared '-DSIMCTL_RECORDER_API=__declspec(dllexport)' -I'%s' '%s' -o r.dll && "
+              "x86_64-w64-mingw32-objdump -p r.dll | grep -o '] simctl_.*'",
+        in_repo("harness/include"), in_build("lib/simctl_recorder.c"));
+    assert_contains(names.out, "simctl_recorder_open");
+    cr_assert_null(strstr(names.out, "simctl_embedded_"));
+}

@@ -230,8 +230,8 @@ Test(recorder, a_driver_that_cannot_be_loaded_plays_and_writes_nothing)
 
 Test(recorder, the_library_has_only_its_own_names)
 {
-    struct outcome names =
-        shell("nm -g --defined-only '%s' | awk 'NF == 3 { print $3 }' | cut -c1-7 | uniq",
-              in_build("lib/libsimctl-recorder.a"));
+    struct outcome names = shell(
+        "nm -g --defined-only '%s' | awk 'NF == 3 && $2 != \"W\" { print $3 }' | cut -c1-7 | uniq",
+        in_build("lib/libsimctl-recorder.a"));
     cr_assert_str_eq(names.out, "simctl_\n");
 }
