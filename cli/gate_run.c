@@ -49,11 +49,12 @@ static bool finish(void *context, const struct pool_task *task, const struct run
 {
     struct shift *shift = context;
     struct output *answer = &shift->answers[task->slot];
-    struct problem fault = run->result.problem;
-    cJSON *result = fault.verdict == VERDICT_PASS ? json_read_file(answer->path, &fault) : NULL;
+    struct problem fault;
+    cJSON *result =
+        pool_worker_ended_well(run, &fault) ? json_read_file(answer->path, &fault) : NULL;
     output_close(answer);
     if (!result) {
-        problem_set(&fault, VERDICT_ERROR, "simctl's worker failed: %s", fault.message);
+        fault.verdict = VERDICT_ERROR;
         result = gate_result_of_problem(item_of(shift, task)->name, &fault);
     }
     shift->failed += member_verdict(result) != VERDICT_PASS;

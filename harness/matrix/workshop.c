@@ -54,7 +54,8 @@ static bool make_folders(struct workshop *shop, struct problem *problem)
     const char *temporary = *temporary_folder() == '/' ? temporary_folder() : "/tmp";
     struct file_path scratch = path_format("%s/simctl-matrix-XXXXXX", temporary);
     if (!mkdtemp(scratch.text))
-        return FAIL(problem, VERDICT_ERROR, "cannot make a folder in %s: %s", temporary,
+        return FAIL(problem, VERDICT_ERROR,
+                    "cannot make a folder in %s: %s; TMPDIR says where scratch files go", temporary,
                     strerror(errno));
     shop->scratch = scratch;
     struct problem no_cache;

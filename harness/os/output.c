@@ -71,7 +71,9 @@ bool output_open_scratch(struct output *output, struct problem *problem)
     *output = (struct output){.file = open_nameless(folder)};
     output->is_open = output->file >= 0;
     if (!output->is_open)
-        return FAIL(problem, VERDICT_ERROR, "cannot write in %s: %s", folder, strerror(errno));
+        return FAIL(problem, VERDICT_ERROR,
+                    "cannot write in %s: %s; TMPDIR says where scratch files go", folder,
+                    strerror(errno));
     snprintf(output->path, sizeof output->path, "/proc/self/fd/%d", output->file);
     return true;
 }

@@ -49,10 +49,16 @@ static bool start_next(struct pool *pool, struct problem *problem)
     return true;
 }
 
-static bool has_ended_well(const struct run *run, struct problem *problem)
+bool pool_worker_ended_well(const struct run *run, struct problem *problem)
 {
+    if (run->death.kind == DEATH_SIGNAL) {
+        char name[32] = "";
+        signal_name(run->death.code, name, sizeof name);
+        return FAIL(problem, VERDICT_ERROR, "simctl's worker died of %s%s", name,
+                    run->death.code == SIGKILL ? "; the machine may have run out of memory" : "");
+    }
     if (run->death.kind != DEATH_NONE)
-        return FAIL(problem, VERDICT_ERROR, "one of simctl's own processes died");
+        return FAIL(problem, VERDICT_ERROR, "simctl's worker ended before its work was done");
     if (run->result.problem.verdict != VERDICT_PASS) *problem = run->result.problem;
     return run->result.problem.verdict == VERDICT_PASS;
 }
@@ -64,7 +70,7 @@ static bool finish(struct pool *pool, struct child *ended, struct problem *probl
     while (&pool->children[task->slot] != ended) task++;
     child_collect(ended, &pool->run);
     bool goes_on = def->finish ? def->finish(def->context, task, &pool->run, problem)
-                               : has_ended_well(&pool->run, problem);
+                               : pool_worker_ended_well(&pool->run, problem);
     child_finish(ended, NULL);
     pool->done++;
     *task = pool->running[running_count(pool)];

@@ -35,4 +35,7 @@ struct pool_def {
 /* Returns false if it was stopped, or a deferred interruption came. No child outlives it. */
 bool pool_run(const struct pool_def *def, struct problem *problem);
 
+/* For a `finish` whose child runs no game code, so that its death is simctl's own error. */
+bool pool_worker_ended_well(const struct run *run, struct problem *problem);
+
 #endif

@@ -26,6 +26,7 @@ struct described {
     struct unordered unordered; /* holds calls back while an unordered group is open */
     struct buffer columns;      /* of struct column *, as they became known */
     struct buffer numbered;     /* of struct column *, by number less one */
+    struct buffer sorted;       /* of struct column *, by parent, name and type */
     struct buffer image;
 };
 
@@ -64,12 +65,14 @@ static struct column *add_column(struct described *described, struct column *par
     }
     struct column *column = calloc(1, sizeof *column);
     char *copy = text_clone(name);
-    if (!column || !copy || !buffer_append(&described->columns, &column, sizeof(void *))) {
+    if (!column || !copy || !buffer_reserve(&described->sorted, sizeof(void *)) ||
+        !buffer_append(&described->columns, &column, sizeof(void *))) {
         free(column);
         free(copy);
         described->fault = out_of_memory;
         return NULL;
     }
+    described->sorted.size += sizeof(void *); /* find_column fills the place */
     column->parent = parent;
     column->sibling = *link;
     column->name = copy;
@@ -81,16 +84,37 @@ static struct column *add_column(struct described *described, struct column *par
     return *link = column;
 }
 
+static int order_against(const struct column *column, const struct column *parent, const char *name,
+                         uint32_t type)
+{
+    if (column->parent != parent) return (uintptr_t)column->parent < (uintptr_t)parent ? -1 : 1;
+    int order = strcmp(column->name, name);
+    return order ? order : (column->type > type) - (column->type < type);
+}
+
+/* Not by a walk of the siblings: a group may have tens of thousands. */
 static struct column *find_column(struct described *described, struct column *parent,
                                   const char *name, uint32_t type)
 {
-    struct column **link = &parent->children;
-    for (; *link; link = &(*link)->sibling) {
-        int order = strcmp((*link)->name, name);
-        if (order == 0 && (*link)->type == type) return *link;
-        if (order > 0 || (order == 0 && (*link)->type > type)) break;
+    struct column **sorted = BUFFER_ITEMS(described->sorted, struct column *);
+    size_t count = BUFFER_COUNT(described->sorted, struct column *);
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        int order = order_against(sorted[middle], parent, name, type);
+        if (order == 0) return sorted[middle];
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return add_column(described, parent, link, name, type);
+    bool is_first = low == 0 || sorted[low - 1]->parent != parent;
+    struct column **link = is_first ? &parent->children : &sorted[low - 1]->sibling;
+    struct column *column = add_column(described, parent, link, name, type);
+    if (!column) return NULL;
+    sorted = BUFFER_ITEMS(described->sorted, struct column *);
+    memmove(sorted + low + 1, sorted + low, (count - low) * sizeof(void *));
+    return sorted[low] = column;
 }
 
 /* Names are short, so this beats a call to strcmp. */
@@ -257,6 +281,7 @@ void described_free(struct described *described)
     unordered_free(&described->unordered);
     buffer_free(&described->columns);
     buffer_free(&described->numbered);
+    buffer_free(&described->sorted);
     buffer_free(&described->image);
     free(described);
 }

@@ -157,3 +157,78 @@ Test(bisect_commits, a_build_does_not_outlive_the_killing_of_simctls_whole_group
     await_shell("test ! -e /proc/$(cut -d' ' -f2 ../pids)/fd/0");
     assert_nothing_is_left();
 }
+
+static void assert_refused(struct outcome outcome, const char *verdict, const char *cause)
+{
+    assert_verdict(outcome, verdict);
+    assert_contains(member(outcome, "message"), cause);
+}
+
+Test(bisect_commits, ends_that_no_search_can_run_between_are_refused)
+{
+    start();
+    assert_refused(simctl(SEARCH), "usage", "are both");
+    run("git checkout -q --orphan stranger; save alone");
+    assert_refused(simctl(SEARCH), "usage", "share no history");
+    run("git checkout -q main; fault; save bad; save worse; git checkout -qb side bad; "
+        "git checkout -q start game.c; save mended");
+    assert_refused(simctl(SEARCH "--good mended --bad worse"), "unusable", "is bad already");
+    run("rm -rf .git; git init -qb main; save anew");
+    assert_refused(simctl(SEARCH), "usage", "is not in this repository; fetch it");
+    run("rm -rf .git");
+    setenv("GIT_CEILING_DIRECTORIES", format("%s/..", getenv("XDG_CACHE_HOME")), 1);
+    assert_refused(simctl(SEARCH), "usage", "no work tree here");
+}
+
+Test(bisect_commits, what_keeps_a_commit_from_being_built_is_named)
+{
+    start();
+    run("fault; save bad");
+    assert_refused(simctl("bisect ../a.simrec --build true --sim ../game.so"), "usage",
+                   "inside the repository");
+    assert_refused(simctl("bisect ../a.simrec --build true --sim game.so"), "unusable",
+                   "does not build; see");
+    run("grep -q 'made no game.so' ../cache/simctl/bisect/*/log");
+    assert_contains(shell("PATH=/dev/null %s " SEARCH "2>&1", in_build("simctl")).out, "needs git");
+    assert_contains(shell("XDG_CACHE_HOME=/dev/null simctl " SEARCH "2>&1").out,
+                    "cannot make the cache folder");
+    assert_contains(shell("XDG_CACHE_HOME= HOME= simctl " SEARCH "2>&1").out,
+                    "nowhere to keep builds");
+    run("rm -f .git/objects/$(git rev-parse bad:game.c | sed 's|..|&/|')");
+    assert_refused(simctl(SEARCH), "error", "git cannot check out");
+}
+
+Test(bisect_commits, a_build_that_was_killed_is_tried_again)
+{
+    start();
+    run("echo 'test ! -e $XDG_CACHE_HOME/../full || kill -KILL $$' | cat - build.sh >frail.sh; "
+        "mv frail.sh build.sh; fault; save frail; git checkout -q start build.sh; save last; "
+        "touch ../full");
+    const char *search = "bisect ../a.simrec --build 'exec sh build.sh' --sim game.so";
+    assert_member(simctl("%s", search), "candidates.1", id_of("frail"));
+    run("rm ../full");
+    struct outcome found = simctl("%s", search);
+    assert_member(found, "commit", id_of("frail"));
+    assert_member(found, "builds_made", "1");
+}
+
+Test(bisect_commits, a_good_commit_that_lacks_a_recorded_field_is_said_to_be_unproven)
+{
+    start();
+    run("sed -i 's/struct game { /&int added; /' game.c; save wider; sh build.sh; "
+        "simctl record --sim game.so --ticks 800 -o ../a.simrec; fault; save bad");
+    struct outcome found = simctl(SEARCH "--good start");
+    assert_member(found, "commit", id_of("bad"));
+    assert_contains(member(found, "skipped"), "the good commit against the recording's hashes");
+}
+
+Test(bisect_commits, a_submodule_that_has_since_been_removed_is_still_found)
+{
+    start();
+    run("git init -q ../part; mv game.c ../part; (cd ../part; save a); "
+        "git submodule -q add ../part; ln -s part/game.c; save split; (cd part; fault; save b); "
+        "save bumped; cp --remove-destination part/game.c .; git rm -q part; save joined");
+    struct outcome found = simctl(SEARCH);
+    assert_member(found, "commit", id_of("bumped"));
+    assert_member(found, "candidates.1", "(none)");
+}

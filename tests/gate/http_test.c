@@ -147,6 +147,8 @@ Test(http, the_token_never_follows_a_redirect_to_another_host)
     setenv("SIMCTL_TOKEN", "sesame", 1);
     assert_verdict(simctl("replay %s/moved", plain), "pass");
     assert_verdict(simctl("replay %s/abroad", plain), "pass");
+    setenv("SIMCTL_TOKEN", "sesame\r\nX-Other: 1", 1);
+    assert_contains(member(simctl("replay %s/a", plain), "message"), "has a line end in it");
     cr_assert_str_eq(log_of(" /a "), "127.0.0.1 /a Bearer sesame\n127.0.0.2 /a -\n");
 }
 
@@ -183,6 +185,8 @@ Test(http, a_download_has_a_time_limit)
     shell("truncate -s 1M www/slow");
     setenv("SIMCTL_HTTP_TIMEOUT", "1", 1);
     assert_refused(format("%s/slow", plain), "SIMCTL_HTTP_TIMEOUT");
+    setenv("SIMCTL_HTTP_TIMEOUT", "soon", 1);
+    assert_contains(member(simctl("replay %s/a", plain), "message"), "a whole number of seconds");
 }
 
 Test(http, a_report_is_uploaded_or_kept)

@@ -134,6 +134,8 @@ Test(libretro_cli, a_core_that_cannot_run_is_refused_with_the_cause)
                    "cannot load");
     expect_refusal(record_toy("", "--content bad.rom"), "no toy header");
     expect_refusal(record_toy("", ""), "--content");
+    write_text("empty.rom", "");
+    expect_refusal(record_toy("", "--content empty.rom"), "empty.rom is empty");
     expect_refusal(record_toy("-DHIDDEN_RAM", "--content game.toy"), "nothing to compare");
 }
 

@@ -145,3 +145,17 @@ Test(lua_faults, sources_read_alike_however_an_editor_saves_them)
     assert_contains(member(simctl("replay a.simrec --sim saved/game.lua"), "message"),
                     "rules.lua: line 2: this is neither UTF-8 nor UTF-16 text");
 }
+
+Test(lua_faults, a_hook_that_returns_the_wrong_thing_is_told_what_is_right)
+{
+    static const char *const cases[][2] = {
+        {"init = function() end", "must return the state"},
+        {"invariant = function() return 1 end", "must return nil, or the broken rule"},
+        {"input = {x = 'int8'}, bot = function() return 1 end", "not a table of the input's"},
+        {"open = function() require('simctl').decode_json '[1,\\n}' end", "wrong at line 2"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        write_text("bad.lua", format("return {" HOOKS ", %s}", cases[i][0]));
+        assert_contains(member(simctl("record --sim bad.lua --ticks 2 -o a.simrec"), "message"),
+                        cases[i][1]);
+    }
+}

@@ -340,3 +340,16 @@ Test(netsim, recording_a_snapshot_client_takes_no_memory_for_its_ticks)
     cr_assert(hour.status == 0 && longer.status == 0, "%s", longer.out);
     cr_assert_leq(longer.peak_memory_kb, hour.peak_memory_kb + 1024);
 }
+
+Test(netsim, a_sweep_that_meets_a_desync_fails_and_gives_the_match_to_repeat)
+{
+    struct outcome sweep =
+        simctl("netsim --sim %s --sweep --protocol rollback --ticks 60 --tick-cost 1 "
+               "--delay 1 --window 8",
+               zoo("static_cooldown", ""));
+    assert_verdict(sweep, "diverged");
+    assert_contains(member(sweep, "message"), "under rollback with");
+    struct outcome again = simctl("%s", member(sweep, "next") + strlen("simctl "));
+    assert_verdict(again, "diverged");
+    assert_member(again, "tick", member(sweep, "tick"));
+}

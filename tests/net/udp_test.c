@@ -68,6 +68,48 @@ Test(net_udp, a_match_through_the_proxy_finds_the_delay_and_loss_asked_for)
                        6);
 }
 
+static void play_apart(const char *host, const char *guest)
+{
+    const char *peer = "simctl netsim --json --peer-timeout 60";
+    shell("%s; %s --listen 0 %s >host.json 2>host.log & host=$!; "
+          "%s --connect $(port_in host.log) %s >guest.json; test $? = 1 || kill $host; wait $host",
+          port_in, peer, host, peer, guest);
+}
+
+Test(net_udp, peers_that_are_started_apart_both_report_a_desync)
+{
+    play_apart(format("--sim %s --ticks 60", relay("")),
+               format("--sim %s --ticks 60", relay("-DSLIP=20")));
+    for (int i = 0; i < 2; i++) {
+        struct outcome peer = result_in(i ? "guest.json" : "host.json");
+        assert_verdict(peer, "diverged");
+        assert_member(peer, "tick", "20");
+    }
+}
+
+Test(net_udp, a_guest_is_told_why_it_cannot_play)
+{
+    const char *host = format("--sim %s --ticks 60", relay(""));
+    play_apart(host, "--sim derelict --ticks 60");
+    assert_contains(member(result_in("guest.json"), "message"), "another game");
+    shell("rm host.log");
+    play_apart(host, format("--sim %s --ticks 61", relay("")));
+    assert_contains(member(result_in("guest.json"), "message"), "another number of ticks");
+}
+
+Test(net_udp, a_port_that_is_taken_is_named)
+{
+    struct problem problem;
+    simctl_net_address address;
+    cr_assert(udp_address_parse(&address, "0", &problem));
+    cr_assert_geq(udp_open(&address, &problem), 0);
+    struct outcome refused =
+        simctl("netsim --sim %s --listen %s", relay(""), udp_address_text(&address).text);
+    assert_verdict(refused, "error");
+    assert_contains(member(refused, "message"),
+                    format("cannot listen on %s", udp_address_text(&address).text));
+}
+
 static size_t await_datagram(int socket, simctl_net_address *from, void *data, size_t size)
 {
     udp_wait(&socket, 1, 60000000);

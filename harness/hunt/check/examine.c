@@ -26,6 +26,8 @@ static void examine(struct audit *audit, const struct pass *pass, const struct t
     conditions.saves_aside = audit->kinds & KIND_BIT(KIND_SAVE_MUTATES);
     audit->status = pass->name;
     if (audit->kinds & pass->unless_kinds || first->tick > audit->plan.last_tick) return;
+    /* A `save` that dies by itself does so under any other conditions too. */
+    if (conditions.saves_aside && first->died && first->death_hook == HOOK_SAVE) return;
     if (lua_examine(audit, pass, first)) return;
     if (conditions.program != PROGRAM_SAME) {
         blame_new_program(audit, pass, first);

@@ -36,15 +36,34 @@ static uint64_t key_of(uint64_t parent_key, const char *name, size_t length, uin
     return hash_bytes_seeded(name, length, parent_key + (type < PATH_GROUP ? 0 : type));
 }
 
-/* Paths mostly come in the order in which they were learnt, so the search starts at `hint`. */
-static struct path *find_path(const struct pair *pair, uint64_t key, size_t hint)
+/* The slot that has a key's path, as its index plus 1, or the empty one where that would be. */
+static uint32_t *slot_of(const struct pair *pair, uint64_t key)
 {
-    size_t count = path_count(pair);
-    for (size_t i = 0; i < count; i++) {
-        struct path *path = path_at(pair, (hint + i) % count);
-        if (path->key == key) return path;
+    uint32_t *slots = BUFFER_ITEMS(pair->slots, uint32_t);
+    size_t mask = BUFFER_COUNT(pair->slots, uint32_t) - 1;
+    size_t at = key & mask;
+    while (slots[at] && path_at(pair, slots[at] - 1)->key != key) at = (at + 1) & mask;
+    return &slots[at];
+}
+
+static struct path *find_path(const struct pair *pair, uint64_t key)
+{
+    uint32_t number = pair->slots.size > 0 ? *slot_of(pair, key) : 0;
+    return number ? path_at(pair, number - 1) : NULL;
+}
+
+/* Gives the newest path its slot, and keeps half of the slots empty. */
+static bool index_path(struct pair *pair)
+{
+    size_t first = path_count(pair) - 1;
+    if (2 * path_count(pair) > BUFFER_COUNT(pair->slots, uint32_t)) {
+        if (!buffer_extend(&pair->slots, pair->slots.size ? pair->slots.size : 256)) return false;
+        memset(pair->slots.data, 0, pair->slots.size);
+        first = 0;
     }
-    return NULL;
+    for (size_t i = first; i < path_count(pair); i++)
+        *slot_of(pair, path_at(pair, i)->key) = (uint32_t)i + 1;
+    return true;
 }
 
 bool columns_learn(struct pair *pair, int which, const struct entry *entry)
@@ -56,14 +75,14 @@ bool columns_learn(struct pair *pair, int which, const struct entry *entry)
     size_t length = strlen(entry->text);
     uint64_t key =
         key_of(parent ? path_at(pair, parent - 1)->key : 0, entry->text, length, entry->type);
-    struct path *path = find_path(pair, key, known);
+    struct path *path = find_path(pair, key);
     if (!path) {
         struct path added = {.key = key,
                              .parent = parent,
                              .name = (uint32_t)pair->names.size,
                              .first_ticks = {NEVER, NEVER}};
         if (!buffer_append(&pair->names, entry->text, length + 1) ||
-            !buffer_append(&pair->paths, &added, sizeof added))
+            !buffer_append(&pair->paths, &added, sizeof added) || !index_path(pair))
             return false;
         path = path_at(pair, path_count(pair) - 1);
     }
@@ -186,7 +205,7 @@ static void keep_shared(struct pair *pair, int which, uint64_t tick)
         if (cursor.overrun || depth >= MAX_DEPTH || sizes[0] == 0) return;
         if (depth > dropped_depth) continue;
         keys[depth + 1] = key_of(keys[depth], (const char *)parts[0], sizes[0] - 1, type);
-        struct path *path = find_path(pair, keys[depth + 1], 0);
+        struct path *path = find_path(pair, keys[depth + 1]);
         if (path && type == PATH_GROUP && sizes[3] >= 8)
             path->has_ids = (int64_t)load_u64(parts[3]) != SIMCTL_NO_ID;
         bool drops = path && is_own_field(pair, path, tick);

@@ -48,6 +48,7 @@ void pair_free(struct pair *pair)
     converter_free(&pair->converter);
     buffer_free(&pair->skips);
     buffer_free(&pair->paths);
+    buffer_free(&pair->slots);
     buffer_free(&pair->names);
     buffer_free(&pair->matched);
     for (int i = 0; i < 2; i++) {

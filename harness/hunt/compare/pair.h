@@ -42,7 +42,7 @@ struct pair {
     bool converts, has_raw_side;
 
     /* Described states. */
-    struct buffer paths, names, numbers[2];
+    struct buffer paths, slots, names, numbers[2];
     bool retyped; /* a path has values of two types */
     /* A path that was passed over as one side's own turned up on the other: start again. */
     bool revised;

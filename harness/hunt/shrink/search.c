@@ -132,6 +132,8 @@ void search_distrust(struct search *search)
     memset(search->tried, 0, TRIED_SLOTS * sizeof *search->tried);
     judge_forget(search->judge);
     search->is_careful = true;
+    /* With trouble of simctl's own, it was never tried. */
+    if (search->judge->trouble.verdict != VERDICT_PASS) return;
     result_note(&search->shrinking->result,
                 "a failure that was found from a snapshot did not recur in a fresh process, so the "
                 "search went on without snapshots");

@@ -1,0 +1,61 @@
+/* Breaks the rule of sim.h that its params name: {"does": "nest"}. */
+#include <stdio.h>
+#include <string.h>
+
+#include "zoo.h"
+
+struct game {
+    uint32_t tick;
+};
+
+static bool does(const simctl_match *match, const char *deed)
+{
+    return strstr(match->params, deed) != NULL;
+}
+
+static void open_match(simctl_match *match)
+{
+    if (does(match, "reverse")) match->tick_rate = -60;
+    if (does(match, "crawl")) match->tick_rate = 0.5;
+}
+
+static void tick(const simctl_match *match, void *state, const simctl_input *inputs)
+{
+    ((struct game *)state)->tick++;
+}
+
+static void describe(const simctl_match *match, const void *state, simctl_visitor *visitor)
+{
+    char name[2000] = "";
+    if (does(match, "hide")) return;
+    visitor->values(visitor, "tick", SIMCTL_U32, state, 1);
+    if (does(match, "ramble")) {
+        memset(name, 'a', sizeof name - 1);
+        visitor->values(visitor, name, SIMCTL_U32, state, 1);
+    }
+    int names = does(match, "invent") ? 70000 : does(match, "list") ? 60000 : 0;
+    for (int i = 0; i < names; i++) {
+        snprintf(name, sizeof name, "unit%d", i);
+        visitor->values(visitor, name, SIMCTL_U32, state, 1);
+    }
+    for (int i = 0; i < 200 && does(match, "nest"); i++) {
+        if (i < 100)
+            visitor->enter(visitor, "inner", 0);
+        else
+            visitor->leave(visitor);
+    }
+}
+
+static size_t save(const simctl_match *match, const void *state, void *buffer, size_t capacity)
+{
+    if (does(match, "beg")) return capacity + 1;
+    if (capacity >= sizeof(struct game)) memcpy(buffer, state, sizeof(struct game));
+    return sizeof(struct game);
+}
+
+static void load(const simctl_match *match, void *state, const void *buffer, size_t size)
+{
+    memcpy(state, buffer, size);
+}
+
+ZOO_SIM(.name = "unruly", .open = open_match, .describe = describe, .save = save, .load = load)
