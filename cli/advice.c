@@ -21,6 +21,11 @@ static bool suggest(struct report *report, const char *command, const char *word
     return true;
 }
 
+static bool look_at(const char *file, struct report *report)
+{
+    return suggest(report, program_exists("file") ? "file" : "ls -l", file);
+}
+
 static const char *folder_of(const char *path, char copy[PATH_MAX])
 {
     text_copy(copy, PATH_MAX, path);
@@ -150,8 +155,12 @@ static bool for_strange_input(const struct arguments *arguments, struct report *
         if (strstr(file, "://") && says(report, "cannot download"))
             return suggest(report, "curl -IL", file);
         if (is_folder(file)) return suggest(report, "simctl verify", file);
+        if (says(report, "it is UTF-16")) {
+            suggest(report, "iconv -f UTF-16 -t UTF-8", file);
+            return suggest(report, "-o", "utf-8.jsonl");
+        }
         if (delivery_is_bare_file(file) && !is_recording(file) && !is_scenario(file))
-            return suggest(report, program_exists("file") ? "file" : "ls -l", file);
+            return look_at(file, report);
     }
     return false;
 }
@@ -176,11 +185,11 @@ static bool for_unloaded_game(const struct arguments *arguments, struct report *
         return true;
     }
     if (sim && for_source(sim, report)) return true;
-    if (!sim || *report->run.game.name || arguments->command == &doctor_command ||
-        argument_at(arguments, "--sim", 1) || access(sim, F_OK) != 0 ||
-        (file && !is_recording(file) && !is_scenario(file)))
+    if (!sim || *report->run.game.name || argument_at(arguments, "--sim", 1) ||
+        access(sim, F_OK) != 0 || (file && !is_recording(file) && !is_scenario(file)))
         return false;
-    return suggest(report, "simctl doctor --sim", sim);
+    return arguments->command == &doctor_command ? look_at(sim, report)
+                                                 : suggest(report, "simctl doctor --sim", sim);
 }
 
 /* Its header says which game, version and content it needs. */
@@ -266,6 +275,16 @@ static bool for_way_round(const struct arguments *arguments, struct report *repo
     return true;
 }
 
+/* A platform's cause comes with its fix, which the same call then confirms. */
+static bool for_known_cause(const struct arguments *arguments, struct report *report)
+{
+    const cJSON *site = gate_site(report->members);
+    if (!*member_text(report->members, "fix")) return false;
+    if (!site || !report_next_edit(report, member_text(site, "file"), member_number(site, "line")))
+        options_repeat(arguments, arguments->command, NULL, report);
+    return true;
+}
+
 /* With no second build to hold it against, the audit is what can name a cause. */
 static bool for_divergence(const struct arguments *arguments, struct report *report)
 {
@@ -288,8 +307,9 @@ static bool for_verdict(const struct arguments *arguments, struct report *report
         return advise_editing(arguments, report) || for_truncated(arguments, report) ||
                for_recording(arguments, report);
     case VERDICT_DIVERGED:
-        return for_divergence(arguments, report) || for_recording(arguments, report);
-    case VERDICT_ERROR: return for_output(arguments, report) || for_way_round(arguments, report);
+        return for_known_cause(arguments, report) || for_divergence(arguments, report) ||
+               for_recording(arguments, report);
+    case VERDICT_ERROR: return for_way_round(arguments, report) || for_output(arguments, report);
     default:
         return for_kept_failure(arguments, report) || for_death(arguments, report) ||
                for_recording(arguments, report);

@@ -28,8 +28,12 @@ bool advise_editing(const struct arguments *arguments, struct report *report)
     /* Nobody writes a shard's result by hand. */
     if (!mark || arguments->command == &merge_command)
         return edit_script(argument(arguments, "--sim"), message, report);
-    return report_next_edit(report, path_format("%.*s", (int)(mark - message), message).text,
-                            strtoull(mark + strlen(": line "), NULL, 10));
+    uint64_t line = strtoull(mark + strlen(": line "), NULL, 10);
+    const char *content = argument(arguments, "--content");
+    /* A game knows its content by no name. */
+    if (content && starts_with(message, "the game's `open` failed"))
+        return report_next_edit(report, content, line);
+    return report_next_edit(report, path_format("%.*s", (int)(mark - message), message).text, line);
 }
 
 static bool is_misspelling(const char *word, const char *meant, const char *message)

@@ -2,7 +2,6 @@
 #include "cli/report.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +11,7 @@
 #include "base/text.h"
 #include "os/paths.h"
 
-enum { FIELDS_SHOWN = 12, SKIPS_SHOWN = 12 };
+enum { FIELDS_SHOWN = 12, SKIPS_SHOWN = 12, MOST_ULPS_SHOWN = 1000000 };
 
 void report_line(struct report *report, enum style style, const char *format, ...)
 {
@@ -108,10 +107,8 @@ static void print_values(FILE *out, const struct difference *difference)
         fputs(": differs", out);
     else
         terminal_print(out, STYLE_PLAIN, ": %s vs %s", values[0].text, values[1].text);
-    /* A Lua game counts in doubles. */
-    bool are_whole =
-        values[0].real == trunc(values[0].real) && values[1].real == trunc(values[1].real);
-    if (difference_ulps(difference, &ulps) && !(are_whole && ulps > UINT32_MAX))
+    /* The count tells a rounding error from a difference in logic only while it is small. */
+    if (difference_ulps(difference, &ulps) && ulps <= MOST_ULPS_SHOWN)
         terminal_print(out, STYLE_DIM, " (%" PRIu64 " ULP%s)", ulps, ulps == 1 ? "" : "s");
     fputc('\n', out);
 }

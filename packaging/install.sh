@@ -104,6 +104,8 @@ put 644 "$data/bash-completion/completions/simctl" "$build/simctl" generate bash
 put 644 "$zsh/_simctl" "$build/simctl" generate zsh
 put 644 "$data/fish/vendor_completions.d/simctl.fish" "$build/simctl" generate fish
 copy "$data/doc/simctl" README.md LICENSE
+for game in sim/belt sim/derelict; do copy "$data/doc/simctl/$game" "$game/README.md"; done
+copy "$data/doc/simctl/sim/belt" sim/belt/belt.png
 for tree in docs examples scenarios ci/templates; do copy_tree "$data/doc/simctl" "$tree"; done
 
 if [ "$action" = uninstall ]; then

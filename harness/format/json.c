@@ -166,6 +166,14 @@ bool json_double(const cJSON *item, double *value)
     return true;
 }
 
+bool json_real(const cJSON *item, double *value)
+{
+    if (!cJSON_IsString(item)) return json_double(item, value);
+    char *end = NULL;
+    *value = strtod(item->valuestring, &end);
+    return end > item->valuestring && !*end;
+}
+
 /* Writes the path from the inside out, on the way back from the item. */
 static bool find_path(const cJSON *from, const cJSON *item, char path[JSON_PATH_SIZE])
 {

@@ -31,6 +31,10 @@ bool json_u64(const cJSON *item, uint64_t *value);
 bool json_i64(const cJSON *item, int64_t *value);
 bool json_double(const cJSON *item, double *value);
 
+/* As json_double, but the number may be in quotes, as a whole one may, and then need not be finite.
+ */
+bool json_real(const cJSON *item, double *value);
+
 /* Puts an item's line and path in front of a message: "line 7: inputs[2].player: ". */
 void json_locate(const cJSON *root, const cJSON *item, struct problem *problem);
 

@@ -114,7 +114,7 @@ bool json_check_double(const struct json_check *check, const cJSON *item, double
 {
     if (!item) return true;
     double number = 0;
-    if (json_double(item, &number) && number >= lowest && number <= highest) {
+    if (json_real(item, &number) && number >= lowest && number <= highest) {
         *value = number;
         return true;
     }

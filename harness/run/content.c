@@ -20,6 +20,9 @@ bool content_read(struct content *content, const char *path, struct problem *pro
 {
     memset(content, 0, sizeof *content);
     if (!file_read(path, MAX_CONTENT_SIZE, &content->bytes, problem)) return false;
+    /* A game could not tell it from no content at all, and would play its default. */
+    if (content->bytes.size == 0)
+        return FAIL(problem, VERDICT_UNUSABLE, "%s: the file is empty", path);
     set_hash(content);
     return (content->path = text_clone(path)) != NULL || FAIL_MEMORY(problem);
 }

@@ -151,15 +151,6 @@ static bool store_integer(const struct conversion *conversion, uint8_t *bytes)
     return true;
 }
 
-/* A number may be in quotes, as an integer may. */
-static bool read_real(const cJSON *item, double *real)
-{
-    if (!cJSON_IsString(item)) return json_double(item, real);
-    char *end = NULL;
-    *real = strtod(item->valuestring, &end);
-    return end > item->valuestring && !*end;
-}
-
 static bool store_float(const struct conversion *conversion, uint8_t *bytes)
 {
     static const struct {
@@ -173,7 +164,7 @@ static bool store_float(const struct conversion *conversion, uint8_t *bytes)
         return true;
     }
     double real = 0;
-    if (read_real(conversion->item, &real)) {
+    if (json_real(conversion->item, &real)) {
         float_store(conversion->layout, conversion->field, bytes, real);
         if (isfinite(float_load(conversion->layout, conversion->field, bytes))) return true;
     }

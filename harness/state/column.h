@@ -1,4 +1,4 @@
-/* All that a described state holds under one path. docs/hashing.md gives its bytes in an image. */
+/* All that a described state holds under one path. docs/format.md gives its bytes in an image. */
 #ifndef STATE_COLUMN_H
 #define STATE_COLUMN_H
 

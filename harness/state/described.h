@@ -1,7 +1,7 @@
 /* Gathers what a game's describe hook reports into an image.
  *
  * The image is by column: all values of one path lie together, and paths are sorted by name. So it
- * does not depend on the order of the game's calls, and a path can be left out. docs/hashing.md
+ * does not depend on the order of the game's calls, and a path can be left out. docs/format.md
  * gives its bytes.
  */
 #ifndef STATE_DESCRIBED_H

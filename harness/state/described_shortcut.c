@@ -14,7 +14,7 @@ static size_t padding_of(size_t size)
     return (4 - size % 4) % 4;
 }
 
-/* A column of one entry, as docs/hashing.md gives it. The host is little-endian. */
+/* A column of one entry, as docs/format.md gives it. The host is little-endian. */
 static void hash_column(struct described_shortcut *shortcut, const char *name, uint32_t type,
                         const void *data, size_t count)
 {

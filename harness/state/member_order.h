@@ -64,7 +64,7 @@ static inline uint32_t held_next(const struct held *held, uint32_t at)
                                               : at + (uint32_t)held_size(node->column, node->count);
 }
 
-/* The group's members, in the order that docs/hashing.md defines. They are sorted only once. */
+/* The group's members, in the order that docs/format.md defines. They are sorted only once. */
 const struct held_rank *members_in_order(struct held *held, uint32_t group);
 
 #endif

@@ -1,5 +1,5 @@
 /* Locating sums: 32 bytes a tick, from which up to four wrong words of an image can be put right.
- * They are the syndromes of a Reed-Solomon code; docs/hashing.md defines them. */
+ * They are the syndromes of a Reed-Solomon code; docs/format.md defines them. */
 #ifndef STATE_SUMS_H
 #define STATE_SUMS_H
 

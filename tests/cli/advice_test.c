@@ -61,6 +61,8 @@ Test(advice, a_mistake_at_a_line)
     assert_next("record ./-a.json -o a.simrec", "unusable", "${EDITOR:-vi} +2 ./-a.json");
     write_text("game.lua", "\n\nreturn {name = }");
     assert_next("check --sim game.lua", "unusable", "${EDITOR:-vi} +3 game.lua");
+    write_text("level.json", "{\n\"ships\": -1}");
+    assert_next("check --sim belt --content level.json", "unusable", "${EDITOR:-vi} +2 level.json");
     write_text("game.c", "");
     assert_next("check --sim game.c", "unusable",
                 "cc -O2 -shared -fPIC $(pkg-config --cflags simctl) game.c -o game.so");
@@ -81,6 +83,14 @@ Test(advice, an_output_that_cannot_be_written)
 {
     assert_way_out("record --sim derelict --ticks 5 -o /dev/full", "error", "df -h /dev/full");
     assert_way_out("record --sim derelict --ticks 5 -o .", "error", "ls -ld .");
+}
+
+Test(advice, text_that_a_windows_shell_has_saved)
+{
+    shell("simctl record --sim derelict --ticks 5 -o - | simctl convert - -o - | iconv -t UTF-16 "
+          ">a.jsonl");
+    assert_way_out("replay a.jsonl", "unusable", "iconv -f UTF-16 -t UTF-8 a.jsonl -o utf-8.jsonl");
+    assert_verdict(simctl("replay utf-8.jsonl"), "pass");
 }
 
 Test(advice, a_file_that_is_cut_short)

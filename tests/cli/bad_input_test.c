@@ -83,6 +83,25 @@ Test(bad_input, the_wrong_game_content_or_identity)
     assert_contains(modded.err, "hats");
 }
 
+Test(bad_input, an_empty_level_is_not_taken_for_none)
+{
+    write_text("level.json", "");
+    struct outcome seen = simctl("record --sim belt --ticks 1 --content level.json -o a.simrec");
+    assert_verdict(seen, "unusable");
+    assert_member(seen, "message", "level.json: the file is empty");
+}
+
+Test(bad_input, a_number_in_quotes_is_a_number_within_its_range)
+{
+    const char *call = "netsim --sim derelict --ticks 20 --network net.json";
+    write_text("net.json", "{\"latency_ms\": \"12.5\"}");
+    assert_member(simctl("%s", call), "network.latency_ms", "12.5");
+    for (const char *const *bad = (const char *[]){"nan", "inf", "12 ms", "", NULL}; *bad; bad++) {
+        write_text("net.json", format("{\"latency_ms\": \"%s\"}", *bad));
+        assert_verdict(simctl("%s", call), "unusable");
+    }
+}
+
 Test(bad_input, a_name_in_a_recording_is_never_a_path)
 {
     const char *module = build_game("tests/games/hooks.c", "'-DEDIT=def.name = \"./game.so\"'");

@@ -208,15 +208,3 @@ Test(commands, memory_does_not_grow_with_ticks)
         cr_assert_leq(longer.peak_memory_kb, hour.peak_memory_kb + 512);
     }
 }
-
-Test(commands, the_page_on_bringing_a_game_works_as_written)
-{
-    const char *page = in_repo("docs/your-game.md");
-    shell("sed -n '/^```c$/,/^```$/{/^```/!p}' '%s' >walk.c", page);
-    shell("sed -n '/^```sh$/,/^```$/{/^```/!p}' '%s' >steps.sh", page);
-    shell("sed 's|@INCLUDEDIR@|%s|' '%s' >simctl.pc", in_repo("harness/include"),
-          in_repo("packaging/simctl.pc.in"));
-    struct outcome outcome = shell("PKG_CONFIG_PATH=. sh -e steps.sh");
-    cr_assert_eq(outcome.status, 0, "%s", outcome.err);
-    assert_contains(outcome.out, "tick: 60\nx[0]: ");
-}

@@ -1,4 +1,4 @@
-/* Recorded hashes are what docs/hashing.md says, worked out here from the page alone. Stored
+/* Recorded hashes are what docs/format.md says, worked out here from the page alone. Stored
  * recordings depend on every one of these bytes. */
 #include <inttypes.h>
 #include <xxhash.h>

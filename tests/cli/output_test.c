@@ -50,3 +50,15 @@ Test(output, a_missing_temporary_folder_is_an_error)
     cr_assert_eq(outcome.status, 6, "%s%s", outcome.out, outcome.err);
     assert_contains(format("%s%s", outcome.out, outcome.err), "cannot write in gone");
 }
+
+Test(output, a_folder_appears_only_with_its_first_file)
+{
+    /* It listens once its files are open, and then waits for a peer that never comes. */
+    struct outcome ended =
+        shell("mkfifo said; simctl netsim --sim derelict --listen 127.0.0.1:0 -o peers 2>said & "
+              "read line <said; kill $!; wait $!; echo \"$line\"; ls");
+    assert_contains(ended.out, "listening on");
+    cr_assert_null(strstr(ended.out, "peers"), "%s", ended.out);
+    assert_verdict(simctl("netsim --sim derelict --ticks 20 -o peers/"), "pass");
+    assert_verdict(simctl("compare peers/peer-0.simrec peers/peer-1.simrec"), "pass");
+}
