@@ -5,10 +5,10 @@ INCLUDES := -Iharness -Iharness/include -Isim -I. -isystem /usr/include/libretro
 DEFINES := -D_GNU_SOURCE
 LIBRARIES := -ldw -lelf -lcjson -lxxhash -lminizip -lz -ldl -lm
 
-# On x86, xxHash's own dispatcher picks the widest vectors at run time.
+# On x86, xxHash's own dispatcher picks the widest vectors at run time, and so do we.
 ifeq ($(shell printf '\043include <xxh_x86dispatch.h>\nint main(void) { return !XXH3_64bits("", 0); }' \
 	| $(CC) -x c - -lxxhash -o /dev/null 2>/dev/null && echo yes),yes)
-DEFINES += -DSIMCTL_XXH_DISPATCH
+DEFINES += -DSIMCTL_X86_DISPATCH
 endif
 
 STANDARD := -std=c11

@@ -1,7 +1,7 @@
 #include "base/hash.h"
 
 #define XXH_STATIC_LINKING_ONLY
-#ifdef SIMCTL_XXH_DISPATCH
+#ifdef SIMCTL_X86_DISPATCH
 /* Redirects the calls below to the library's, which pick SSE2, AVX2 or AVX-512 at run time. */
 #include <xxh_x86dispatch.h>
 #elif defined __clang_analyzer__
@@ -13,7 +13,7 @@
 
 /* The library's AVX code leaves the registers' upper halves in use. The next SSE instruction, ours
  * or the game's, would pay for that: 2% of a small game's replay on AMD's processors. */
-#ifdef SIMCTL_XXH_DISPATCH
+#ifdef SIMCTL_X86_DISPATCH
 __attribute__((target("avx"))) static void clear_upper_halves(void)
 {
     __builtin_ia32_vzeroupper();
@@ -41,16 +41,6 @@ uint64_t hash_bytes_seeded(const void *data, size_t size, uint64_t seed)
     uint64_t hash = XXH3_64bits_withSeed(data, size, seed);
     leave_avx();
     return hash;
-}
-
-uint64_t hash_pieces(const struct hash_piece *pieces, size_t count)
-{
-    XXH3_state_t state;
-    XXH3_INITSTATE(&state);
-    XXH3_64bits_reset(&state);
-    for (size_t i = 0; i < count; i++) XXH3_64bits_update(&state, pieces[i].data, pieces[i].size);
-    leave_avx();
-    return XXH3_64bits_digest(&state);
 }
 
 struct hasher *hasher_new(void)

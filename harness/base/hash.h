@@ -8,15 +8,7 @@
 uint64_t hash_bytes(const void *data, size_t size);
 uint64_t hash_bytes_seeded(const void *data, size_t size, uint64_t seed);
 
-struct hash_piece {
-    const void *data;
-    size_t size;
-};
-
-/* hash_bytes of the pieces joined, with no copy. */
-uint64_t hash_pieces(const struct hash_piece *pieces, size_t count);
-
-/* The same, for pieces that come one at a time. NULL if there is no memory. */
+/* hash_bytes of pieces that come one at a time. NULL if there is no memory. */
 struct hasher *hasher_new(void);
 void hasher_free(struct hasher *hasher);
 void hasher_begin(struct hasher *hasher);

@@ -165,7 +165,7 @@ static void detach(struct imager *imager, const struct flat *flat, const struct 
 
 static void hash_portable(struct imager *imager, const uint8_t *portable)
 {
-    flat_image(&imager->flat, portable, imager->bytes.data);
+    stencil_image(&imager->stencil, &imager->flat, portable, imager->bytes.data);
     hash_image(imager, imager->bytes.data, imager->flat.size);
 }
 
@@ -189,6 +189,33 @@ static void take_converted(struct imager *imager, const uint64_t *expected)
     }
 }
 
+static bool is_rested(uint32_t *rest_ticks)
+{
+    if (*rest_ticks == 0) return true;
+    --*rest_ticks;
+    return false;
+}
+
+/* Bytes that hash like an image are that image, as a struct is while its padding is clean. A way
+ * that fails is rested for a while, so that no tick is often hashed twice. */
+static bool matches_without_image(struct imager *imager, uint64_t hash)
+{
+    enum { REST_TICKS = 256 };
+    const struct flat *flat = &imager->flat;
+    const uint8_t *state = imager->subject.state;
+    /* A pointer could by chance hold the number that stands for another in the image. */
+    if (flat->pointers.size > 0 || flat->size > LARGE_IMAGE_SIZE) return false;
+    if (is_rested(&imager->plain_rest_ticks)) {
+        if (hash_bytes(state, flat->size) == hash) return true;
+        imager->plain_rest_ticks = REST_TICKS;
+    }
+    if (is_rested(&imager->stencil_rest_ticks)) {
+        if (stencil_matches(&imager->stencil, flat, state, hash)) return true;
+        imager->stencil_rest_ticks = REST_TICKS;
+    }
+    return false;
+}
+
 static void take_flat(struct imager *imager, const uint64_t *expected)
 {
     const struct flat *flat = &imager->flat;
@@ -197,7 +224,7 @@ static void take_flat(struct imager *imager, const uint64_t *expected)
         take_converted(imager, expected);
     } else if (flat_is_plain(flat)) {
         hash_image(imager, state, flat->size);
-    } else if (expected && shortcut_matches(&imager->shortcut, flat, state, *expected)) {
+    } else if (expected && matches_without_image(imager, *expected)) {
         imager->image = NULL;
         imager->size = flat->size;
         imager->hash = *expected;
@@ -323,7 +350,7 @@ void imager_free(struct imager *imager)
 {
     flat_free(&imager->flat);
     flat_free(&imager->own);
-    shortcut_free(&imager->shortcut);
+    stencil_free(&imager->stencil);
     refresh_free(&imager->refresh);
     buffer_free(&imager->writes);
     converter_free(&imager->converter);

@@ -9,7 +9,7 @@
 #include "state/described_shortcut.h"
 #include "state/flat.h"
 #include "state/refresh.h"
-#include "state/shortcut.h"
+#include "state/stencil.h"
 
 struct imager {
     struct subject subject;
@@ -29,7 +29,8 @@ struct imager {
     struct converter converter;
     struct described *described;
     struct described_shortcut described_shortcut;
-    struct shortcut shortcut;
+    struct stencil stencil;
+    uint32_t plain_rest_ticks, stencil_rest_ticks;
     struct refresh refresh;
     struct buffer writes;          /* of struct byte_range */
     struct buffer outside, listed; /* of bool, by field: a pointer that has led outside */

@@ -84,7 +84,7 @@ bool flat_detach(const struct flat *flat, const void *state, uint8_t *copy)
 
 bool flat_detach_marking(const struct flat *flat, const void *state, uint8_t *copy, bool *outside)
 {
-    clear_empty_optionals(flat, whole(flat), copy);
+    flat_clear_optionals(flat, copy);
     return move_pointers(flat, whole(flat), copy, (uintptr_t)state, POINTER_INSIDE, true,
                          outside) &&
            !flat->union_pointer;
@@ -122,13 +122,18 @@ void flat_mask(const struct flat *flat, const uint8_t *from, uint8_t *to, size_t
     copy_masked(flat->mask + offset, from + offset, to + offset, size);
 }
 
+void flat_clear_optionals(const struct flat *flat, uint8_t *bytes)
+{
+    clear_empty_optionals(flat, whole(flat), bytes);
+}
+
 void flat_image(const struct flat *flat, const uint8_t *portable, uint8_t *image)
 {
     if (flat->mask)
         flat_mask(flat, portable, image, 0, flat->size);
     else if (image != portable)
         memcpy(image, portable, flat->size);
-    clear_empty_optionals(flat, whole(flat), image);
+    flat_clear_optionals(flat, image);
     unify_nans(flat, whole(flat), image);
 }
 

@@ -62,6 +62,9 @@ void flat_relocate(const struct flat *flat, void *state, uintptr_t old_address);
 void flat_mask(const struct flat *flat, const uint8_t *from, uint8_t *to, size_t offset,
                size_t size);
 
+/* Zeros the value of each empty optional. */
+void flat_clear_optionals(const struct flat *flat, uint8_t *bytes);
+
 /* Makes a portable state's image. `image` may be `portable`. */
 void flat_image(const struct flat *flat, const uint8_t *portable, uint8_t *image);
 

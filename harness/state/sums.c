@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/bytes.h"
+#include "base/compiler.h"
 
 #define PRIME 4294967291u
 
@@ -12,13 +13,6 @@
 
 /* A stride with at least MANY_WORDS that have changed is cheaper to take as a whole. */
 enum { STRIDE = 64, LEAP = 16 * STRIDE, STRIDE_WORDS = STRIDE / 4, MANY_WORDS = 6 };
-
-/* It keeps the eight sums in registers. */
-#if defined __clang__ || (defined __GNUC__ && __GNUC__ >= 8)
-#define UNROLLED _Pragma("GCC unroll 8")
-#else
-#define UNROLLED
-#endif
 
 static uint32_t add(uint32_t a, uint32_t b)
 {
@@ -54,7 +48,7 @@ static uint64_t fold(uint64_t term)
     return (term & UINT32_MAX) + (term >> 32) * 5;
 }
 
-/* A position has at most 17 bits, so nothing overflows. */
+/* A position has at most 17 bits, so nothing overflows. Unrolled, the sums stay in registers. */
 static void accumulate(uint64_t totals[SUM_COUNT], uint64_t term, size_t offset)
 {
     uint64_t position = offset / 4 + 1;

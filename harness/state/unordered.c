@@ -2,14 +2,10 @@
 
 #include <string.h>
 
+#include "base/compiler.h"
+
 /* Sorted members lie all over memory, so each is asked for this many members ahead. */
 enum { FETCH_AHEAD = 12, CACHE_LINE_SIZE = 64 };
-
-#ifdef __GNUC__
-#define PREFETCH(address) __builtin_prefetch(address)
-#else
-#define PREFETCH(address) ((void)(address))
-#endif
 
 static bool take_key(struct held *held, struct held_group *group, const char *name)
 {
