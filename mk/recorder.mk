@@ -28,6 +28,9 @@ $(BUILD)/recorder/simctl_recorder.o: $(call objects,$(filter-out %/hash.c,$(RECO
 		"$$($(CC) -print-file-name=libgcov.a)" $(@D)/libgcov.a
 	@$(LD) -r --wrap=__gcov_exit $^ $(@D)/hash.o $(@D)/libgcov.a -o $@
 	@$(OBJCOPY) --wildcard -G 'simctl_recorder_*' -G simctl_wants_playback -W _exit -G _exit $@
+# The poison of `check` needs its tail calls.
+$(call objects,harness/embed/calls.c): OWN_FLAGS += -O2 \
+	-DUNCOUNTED='__attribute__((no_profile_instrument_function))'
 else
 # It is linked into other people's programs, so it takes none of the flags of simctl's own build.
 RECORDER_CFLAGS ?= -O2 -g

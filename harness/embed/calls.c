@@ -136,13 +136,14 @@ OWN_FRAME static bool begin_seats(simctl_recorder *recorder, uint64_t tick, simc
     return played != NULL;
 }
 
-bool simctl_recorder_begin_tick(simctl_recorder *recorder, uint64_t tick, void *inputs)
+UNCOUNTED bool simctl_recorder_begin_tick(simctl_recorder *recorder, uint64_t tick, void *inputs)
 {
     if (!begin_plain(recorder, tick, inputs)) return false;
     return enter_tick(recorder);
 }
 
-bool simctl_recorder_begin_tick_seats(simctl_recorder *recorder, uint64_t tick, simctl_input *seats)
+UNCOUNTED bool simctl_recorder_begin_tick_seats(simctl_recorder *recorder, uint64_t tick,
+                                                simctl_input *seats)
 {
     if (!begin_seats(recorder, tick, seats)) return false;
     return enter_tick(recorder);

@@ -13,6 +13,11 @@
 #define OWN_FRAME
 #endif
 
+/* `make coverage` defines it, to keep its counters out of a function that must end in a jump. */
+#ifndef UNCOUNTED
+#define UNCOUNTED
+#endif
+
 enum phase { PHASE_OPEN, PHASE_BETWEEN_TICKS, PHASE_IN_TICK, PHASE_OVER };
 
 struct simctl_recorder {
@@ -41,7 +46,7 @@ void handle_end_for(simctl_recorder *recorder, const struct problem *problem);
 
 /* It is the last call in a function with next to no frame, so that nothing of the recorder's lies
  * where the game's variables will. */
-static inline bool enter_tick(const simctl_recorder *recorder)
+UNCOUNTED static inline bool enter_tick(const simctl_recorder *recorder)
 {
     const struct driver *driver = recorder ? recorder->driver : NULL;
     if (!driver || !driver->enter_tick) return true;
