@@ -131,12 +131,14 @@ static void add_reproduce(const struct verification *verification, const struct 
     struct report *report = verification->report;
     struct words flags = {0};
     add_flags(&flags, verification->arguments, command);
-    /* A scenario's own recording is gone, so only verify can do it again. */
-    if (verification->item->is_scenario && command != &check_command) command = &verify_command;
+    /* A scenario's own recording is gone, so only verify can do again what was done with it. */
+    if (verification->item->is_scenario && command != &check_command && command != &record_command)
+        command = &verify_command;
     *report->next = '\0';
     report_next(report, "simctl %s", command->name);
     report_next_word(report, for_others(verification->item->name).text);
     for (size_t i = 0; i < words_count(&flags); i++) report_next_word(report, words_at(&flags, i));
+    if (command == &record_command) report_next(report, "-o scenario.simrec");
     json_put_text(result, "reproduce", report->next);
     words_free(&flags);
 }

@@ -32,8 +32,10 @@ static void print_flags(FILE *out, const struct flag *flag)
         char form[64] = "";
         text_append(form, sizeof form, "%s%s %s", strcmp(flag->name, "--output") == 0 ? "-o, " : "",
                     flag->name, flag->value ? flag->value : "");
-        fprintf(out, "  %-*s ", HELP_COLUMN - 3, form);
-        if (strlen(form) > HELP_COLUMN - 3) fprintf(out, "\n%*s", HELP_COLUMN, "");
+        if (strlen(form) > HELP_COLUMN - 3)
+            fprintf(out, "  %s\n%*s", form, HELP_COLUMN, "");
+        else
+            fprintf(out, "  %-*s ", HELP_COLUMN - 3, form);
         print_wrapped(out, flag->help);
     }
 }

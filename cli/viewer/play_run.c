@@ -92,14 +92,13 @@ static bool read_match(struct playing *playing, struct problem *problem)
                 players - 1, seat + locals - 1);
 }
 
-/* As derelict-20240131-184502.simrec, and never the name of a file that is there. */
-static void name_output(const char *sim, char *path, size_t capacity)
+/* As derelict-20240131-184502.simrec. */
+static void name_output(const char *name, char *path, size_t capacity)
 {
     char game[64];
     char moment[32];
     time_t now = time(NULL);
-    text_copy(game, sizeof game, base_name(sim));
-    game[strcspn(game, ".")] = '\0';
+    text_copy(game, sizeof game, name);
     for (char *at = game; *at; at++)
         if (!isalnum((unsigned char)*at)) *at = '_';
     strftime(moment, sizeof moment, "%Y%m%d-%H%M%S", localtime(&now));
@@ -111,13 +110,15 @@ static bool open_output(struct playing *playing)
     char path[128];
     if (argument(playing->arguments, "--output"))
         return options_output(playing->arguments, &playing->output, playing->report);
-    name_output(playing->stage.sim.name, path, sizeof path);
+    /* The game has yet to say its name, so keep_recording chooses the file's. */
+    name_output("match", path, sizeof path);
     return output_open(&playing->output, path, report_problem(playing->report));
 }
 
-/* A name that we chose may have been taken since, by a match that began in the same second. */
-static void avoid_others(struct output *output)
+/* Never that of a file that is there, as from a match that ended in the same second. */
+static void choose_name(struct output *output, const char *game)
 {
+    if (*game) name_output(game, output->path, sizeof output->path);
     size_t stem = strlen(output->path) - strlen(".simrec");
     for (int copy = 2; access(output->path, F_OK) == 0; copy++)
         snprintf(output->path + stem, sizeof output->path - stem, "-%d.simrec", copy);
@@ -128,7 +129,7 @@ static const char *keep_recording(void *context)
     struct playing *playing = context;
     const struct live *live = &playing->cabinet.live;
     playing->report->run = live->run;
-    if (!argument(playing->arguments, "--output")) avoid_others(&playing->output);
+    if (!argument(playing->arguments, "--output")) choose_name(&playing->output, live->status.game);
     playing->is_kept = live->has_recording && options_commit(&playing->output, playing->report);
     if (!playing->is_kept) return "The recording could not be kept.";
     text_append(playing->farewell, sizeof playing->farewell, "The recording is in %s.",

@@ -148,6 +148,8 @@ Test(verify, a_scenario_must_meet_its_expectations_and_agree_with_itself)
     assert_member(outcome, "results.0.verdict", "pass");
     assert_member(outcome, "results.1.verdict", "unusable");
     assert_member(outcome, "results.2.fields.0.values", "[8,9]");
+    assert_contains(member(outcome, "results.2.reproduce"), "simctl record ./");
+    cr_assert_eq(shell("%s", member(outcome, "results.2.reproduce")).status, 1);
     assert_member(outcome, "results.3.fields.0.path", "noise[0]");
     assert_member(outcome, "results.3.reproduce", "simctl verify ./unsteady.json");
 }

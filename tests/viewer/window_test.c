@@ -281,3 +281,12 @@ Test(viewer_window, a_sound_reaches_the_device_once_however_often_its_tick_is_pa
     assert_member(quit(view), "sounds", "1");
     cr_assert_float_eq((double)count_sound(&silence), 4800, 50);
 }
+
+Test(viewer_window, a_recording_is_named_after_the_game_and_not_its_module)
+{
+    shell("cp %s game.so", easel(""));
+    struct outcome played = simctl("play --sim game.so --ticks 5 " SMALL);
+    assert_verdict(played, "pass");
+    assert_contains(member(played, "file"), format("%s-", member(played, "game")));
+    assert_verdict(simctl("replay %s --sim game.so", member(played, "file")), "pass");
+}
