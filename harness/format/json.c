@@ -106,7 +106,7 @@ cJSON *json_read_file(const char *path, struct problem *problem)
     return root;
 }
 
-bool json_is_number(const cJSON *item)
+static bool json_is_number(const cJSON *item)
 {
     return cJSON_IsRaw(item);
 }

@@ -2,8 +2,8 @@
  * commas.
  *
  * In the trees made here, a number is a cJSON_Raw item that holds its digits, so it prints back as
- * it was written. Test for one with json_is_number, never cJSON_IsNumber. format/json_check.h holds
- * a tree against what a kind of file should have.
+ * it was written. Read one with the functions below, never cJSON_IsNumber. format/json_check.h
+ * holds a tree against what a kind of file should have.
  */
 #ifndef FORMAT_JSON_H
 #define FORMAT_JSON_H
@@ -26,7 +26,6 @@ cJSON *json_read_file(const char *path, struct problem *problem);
 
 /* All of these take NULL, and return false for what is not a number that the type can hold. A whole
  * number may be written as 600, 600.0 or 6e2. */
-bool json_is_number(const cJSON *item);
 bool json_u64(const cJSON *item, uint64_t *value);
 bool json_i64(const cJSON *item, int64_t *value);
 bool json_double(const cJSON *item, double *value);

@@ -45,14 +45,9 @@ static uint32_t first_open_pair(const struct node *node)
     return node->first + (node->rank == NO_NODE ? 0 : node->plain);
 }
 
-static bool is_homeless(const struct graph *graph, const struct item *item)
-{
-    return item->kind == ITEM_NODE && graph_node(graph, item->node)->rank == NO_NODE;
-}
-
 static void enlist(struct graph *graph, const struct item *item, bool is_linked)
 {
-    if (!is_homeless(graph, item)) return;
+    if (!graph_is_homeless(graph, item)) return;
     const struct node *node = graph_node(graph, item->node);
     struct colour *colour = colour_of(graph, item->node);
     colour->links += is_linked;
@@ -80,8 +75,10 @@ static void list_nodes(struct graph *graph)
             graph_node(graph, (uint32_t)LIST_ITEMS(graph->scratch, uint64_t)[i]);
         for (uint32_t at = first_open_pair(node); at < node->first + node->count; at++) {
             const struct pair *pair = graph_pair(graph, at);
-            enlist(graph, &pair->key, node->rank == NO_NODE || is_homeless(graph, &pair->value));
-            enlist(graph, &pair->value, node->rank == NO_NODE || is_homeless(graph, &pair->key));
+            enlist(graph, &pair->key,
+                   node->rank == NO_NODE || graph_is_homeless(graph, &pair->value));
+            enlist(graph, &pair->value,
+                   node->rank == NO_NODE || graph_is_homeless(graph, &pair->key));
         }
     }
 }

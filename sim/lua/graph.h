@@ -98,6 +98,11 @@ static inline struct node *graph_node(const struct graph *graph, uint32_t node)
     return LIST_ITEMS(graph->nodes, struct node) + node;
 }
 
+static inline bool graph_is_homeless(const struct graph *graph, const struct item *item)
+{
+    return item->kind == ITEM_NODE && graph_node(graph, item->node)->rank == NO_NODE;
+}
+
 static inline struct pair *graph_pair(const struct graph *graph, uint32_t pair)
 {
     return LIST_ITEMS(graph->pairs, struct pair) + pair;

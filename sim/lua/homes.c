@@ -85,11 +85,6 @@ static void settle(struct graph *graph, uint32_t number, uint32_t parent, uint32
     node->depth = node->repeats = 0;
 }
 
-static bool is_homeless(const struct graph *graph, const struct item *item)
-{
-    return item->kind == ITEM_NODE && graph_node(graph, item->node)->rank == NO_NODE;
-}
-
 static void spread(struct finder *finder)
 {
     struct graph *graph = finder->graph;
@@ -109,7 +104,8 @@ static void spread(struct finder *finder)
                     continue;
                 }
             }
-            if (is_homeless(graph, &pair->value)) settle(graph, pair->value.node, number, i, step);
+            if (graph_is_homeless(graph, &pair->value))
+                settle(graph, pair->value.node, number, i, step);
         }
     }
 }
@@ -171,7 +167,7 @@ static bool settle_sorted_keys(struct finder *finder, uint32_t holder, uint32_t 
     }
     spread(finder);
     for (uint32_t i = from; i < end && finder->has_colours; i++)
-        if (is_homeless(graph, &graph_pair(graph, i)->key)) settle_twin(finder, holder, i);
+        if (graph_is_homeless(graph, &graph_pair(graph, i)->key)) settle_twin(finder, holder, i);
     return finder->has_colours;
 }
 
@@ -184,7 +180,7 @@ static void settle_keys(struct finder *finder, uint32_t holder)
     uint32_t from = node->first + node->plain;
     uint32_t end = node->first + node->count;
     for (uint32_t i = from; i < end; i++) {
-        if (!is_homeless(graph, &graph_pair(graph, i)->key)) continue;
+        if (!graph_is_homeless(graph, &graph_pair(graph, i)->key)) continue;
         if (!finder->has_colours) graph_colour(graph);
         finder->has_colours = true;
         sort_keys(graph, from, end);
@@ -197,7 +193,7 @@ static void settle_keys(struct finder *finder, uint32_t holder)
         if (key->is_key && key->parent == holder) key->via = i;
     }
     for (uint32_t i = from; i < end; i++)
-        if (is_homeless(graph, &graph_pair(graph, i)->value))
+        if (graph_is_homeless(graph, &graph_pair(graph, i)->value))
             settle(graph, graph_pair(graph, i)->value.node, holder, i, NO_NODE);
     spread(finder);
 }

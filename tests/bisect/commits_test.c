@@ -158,36 +158,30 @@ Test(bisect_commits, a_build_does_not_outlive_the_killing_of_simctls_whole_group
     assert_nothing_is_left();
 }
 
-static void assert_refused(struct outcome outcome, const char *verdict, const char *cause)
-{
-    assert_verdict(outcome, verdict);
-    assert_contains(member(outcome, "message"), cause);
-}
-
 Test(bisect_commits, ends_that_no_search_can_run_between_are_refused)
 {
     start();
-    assert_refused(simctl(SEARCH), "usage", "are both");
+    assert_ended(simctl(SEARCH), "usage", "are both");
     run("git checkout -q --orphan stranger; save alone");
-    assert_refused(simctl(SEARCH), "usage", "share no history");
+    assert_ended(simctl(SEARCH), "usage", "share no history");
     run("git checkout -q main; fault; save bad; save worse; git checkout -qb side bad; "
         "git checkout -q start game.c; save mended");
-    assert_refused(simctl(SEARCH "--good mended --bad worse"), "unusable", "is bad already");
+    assert_ended(simctl(SEARCH "--good mended --bad worse"), "unusable", "is bad already");
     run("rm -rf .git; git init -qb main; save anew");
-    assert_refused(simctl(SEARCH), "usage", "is not in this repository; fetch it");
+    assert_ended(simctl(SEARCH), "usage", "is not in this repository; fetch it");
     run("rm -rf .git");
     setenv("GIT_CEILING_DIRECTORIES", format("%s/..", getenv("XDG_CACHE_HOME")), 1);
-    assert_refused(simctl(SEARCH), "usage", "no work tree here");
+    assert_ended(simctl(SEARCH), "usage", "no work tree here");
 }
 
 Test(bisect_commits, what_keeps_a_commit_from_being_built_is_named)
 {
     start();
     run("fault; save bad");
-    assert_refused(simctl("bisect ../a.simrec --build true --sim ../game.so"), "usage",
-                   "inside the repository");
-    assert_refused(simctl("bisect ../a.simrec --build true --sim game.so"), "unusable",
-                   "does not build; see");
+    assert_ended(simctl("bisect ../a.simrec --build true --sim ../game.so"), "usage",
+                 "inside the repository");
+    assert_ended(simctl("bisect ../a.simrec --build true --sim game.so"), "unusable",
+                 "does not build; see");
     run("grep -q 'made no game.so' ../cache/simctl/bisect/*/log");
     assert_contains(shell("PATH=/dev/null %s " SEARCH "2>&1", in_build("simctl")).out, "needs git");
     assert_contains(shell("XDG_CACHE_HOME=/dev/null simctl " SEARCH "2>&1").out,
@@ -195,7 +189,7 @@ Test(bisect_commits, what_keeps_a_commit_from_being_built_is_named)
     assert_contains(shell("XDG_CACHE_HOME= HOME= simctl " SEARCH "2>&1").out,
                     "nowhere to keep builds");
     run("rm -f .git/objects/$(git rev-parse bad:game.c | sed 's|..|&/|')");
-    assert_refused(simctl(SEARCH), "error", "git cannot check out");
+    assert_ended(simctl(SEARCH), "error", "git cannot check out");
 }
 
 Test(bisect_commits, a_build_that_was_killed_is_tried_again)

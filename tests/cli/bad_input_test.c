@@ -4,12 +4,6 @@
 
 SUITE(bad_input);
 
-static void assert_refused(struct outcome outcome, const char *verdict, const char *cause)
-{
-    assert_verdict(outcome, verdict);
-    assert_contains(member(outcome, "message"), cause);
-}
-
 static void record_derelict(int ticks)
 {
     assert_verdict(simctl("record --sim derelict --ticks %d -o a.simrec", ticks), "pass");
@@ -28,13 +22,13 @@ Test(bad_input, files_that_are_not_recordings)
     write_text("notes", "a shopping list\n");
     write_text("scenario", "{\n  \"sim\": \"derelict\"\n}\n");
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
-        assert_refused(simctl("%s missing", commands[i]), "unusable", "No such file");
-        assert_refused(simctl("%s .", commands[i]), "unusable", "directory");
-        assert_refused(simctl("%s empty", commands[i]), "unusable", "empty");
-        assert_refused(simctl("%s page", commands[i]), "unusable", "HTML");
-        assert_refused(simctl("%s notes", commands[i]), "unusable", "recording");
-        assert_refused(simctl("%s scenario", commands[i]), "unusable", "recording");
-        assert_refused(simctl("%s newer", commands[i]), "unusable", "newer");
+        assert_ended(simctl("%s missing", commands[i]), "unusable", "No such file");
+        assert_ended(simctl("%s .", commands[i]), "unusable", "directory");
+        assert_ended(simctl("%s empty", commands[i]), "unusable", "empty");
+        assert_ended(simctl("%s page", commands[i]), "unusable", "HTML");
+        assert_ended(simctl("%s notes", commands[i]), "unusable", "recording");
+        assert_ended(simctl("%s scenario", commands[i]), "unusable", "recording");
+        assert_ended(simctl("%s newer", commands[i]), "unusable", "newer");
     }
     cr_assert_neq(shell("test -e out").status, 0);
 }
@@ -51,16 +45,16 @@ Test(bad_input, modules_that_cannot_be_used)
         {"-Dsimctl_sim=other", "simctl_sim"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_refused(
+        assert_ended(
             simctl("record --sim %s -o a.simrec", build_game("tests/games/hooks.c", cases[i][0])),
             "unusable", cases[i][1]);
     write_text("text.so", "not a module");
     shell("head -c 2000 %s >cut.so", build_game("tests/games/hooks.c", ""));
-    assert_refused(simctl("record --sim text.so -o a.simrec"), "unusable", "text.so");
-    assert_refused(simctl("record --sim cut.so -o a.simrec"), "unusable", "cut short");
-    assert_refused(simctl("record --sim gone.so -o a.simrec"), "unusable", "No such file");
-    assert_refused(simctl("record --sim derlict -o a.simrec"), "unusable",
-                   "did you mean \"derelict\"");
+    assert_ended(simctl("record --sim text.so -o a.simrec"), "unusable", "text.so");
+    assert_ended(simctl("record --sim cut.so -o a.simrec"), "unusable", "cut short");
+    assert_ended(simctl("record --sim gone.so -o a.simrec"), "unusable", "No such file");
+    assert_ended(simctl("record --sim derlict -o a.simrec"), "unusable",
+                 "did you mean \"derelict\"");
 }
 
 Test(bad_input, the_wrong_game_content_or_identity)
@@ -71,12 +65,12 @@ Test(bad_input, the_wrong_game_content_or_identity)
     assert_verdict(simctl("record --sim %s --content one.level --ticks 5 -o a.simrec", hooks),
                    "pass");
     assert_verdict(simctl("replay a.simrec --sim %s --content one.level", hooks), "pass");
-    assert_refused(simctl("replay a.simrec --sim derelict --content one.level"), "unusable",
-                   "\"hooks\"");
-    assert_refused(simctl("replay a.simrec --content one.level"), "unusable", "--sim");
-    assert_refused(simctl("replay a.simrec --sim %s", hooks), "unusable", "--content");
-    assert_refused(simctl("replay a.simrec --sim %s --content two.level", hooks), "unusable",
-                   "two.level");
+    assert_ended(simctl("replay a.simrec --sim derelict --content one.level"), "unusable",
+                 "\"hooks\"");
+    assert_ended(simctl("replay a.simrec --content one.level"), "unusable", "--sim");
+    assert_ended(simctl("replay a.simrec --sim %s", hooks), "unusable", "--content");
+    assert_ended(simctl("replay a.simrec --sim %s --content two.level", hooks), "unusable",
+                 "two.level");
     struct outcome modded =
         shell("MODS=hats simctl replay a.simrec --sim %s --content one.level", hooks);
     cr_assert_eq(modded.status, 3);
@@ -107,7 +101,7 @@ Test(bad_input, a_name_in_a_recording_is_never_a_path)
     const char *module = build_game("tests/games/hooks.c", "'-DEDIT=def.name = \"./game.so\"'");
     shell("cp %s game.so", module);
     assert_verdict(simctl("record --sim game.so --ticks 5 -o a.simrec"), "pass");
-    assert_refused(simctl("replay a.simrec"), "unusable", "--sim");
+    assert_ended(simctl("replay a.simrec"), "unusable", "--sim");
 }
 
 Test(bad_input, a_file_cut_or_damaged_anywhere_never_passes)
@@ -148,9 +142,9 @@ Test(bad_input, a_full_disk_is_an_error_and_the_old_file_stays)
 {
     record_derelict(700);
     shell("cp a.simrec old");
-    assert_refused(simctl("record --sim derelict --ticks 5 -o /dev/full"), "error", "No space");
-    assert_refused(simctl("convert a.simrec -o /dev/full"), "error", "No space");
-    assert_refused(simctl("record --sim derelict -o nowhere/a.simrec"), "error", "nowhere");
+    assert_ended(simctl("record --sim derelict --ticks 5 -o /dev/full"), "error", "No space");
+    assert_ended(simctl("convert a.simrec -o /dev/full"), "error", "No space");
+    assert_ended(simctl("record --sim derelict -o nowhere/a.simrec"), "error", "nowhere");
     cr_assert_eq(shell("ulimit -f 16; simctl record --sim derelict --ticks 700 -o a.simrec").status,
                  6);
     cr_assert_eq(shell("ulimit -f 16; simctl convert old -o a.simrec").status, 6);
@@ -177,13 +171,13 @@ Test(bad_input, record_never_replaces_what_its_match_is_made_from)
 {
     shell("cp %s game.so && echo x >level", build_game("tests/games/hooks.c", ""));
     write_text("match.json", "{\"sim\": \"game.so\", \"content\": \"level\"}");
-    assert_refused(simctl("record match.json -o match.json"), "usage", "would replace");
-    assert_refused(simctl("record match.json -o match.jsonl"), "usage", "simctl convert");
-    assert_refused(simctl("record match.json -o game.so"), "usage", "game.so");
-    assert_refused(simctl("record match.json -o level"), "usage", "level");
+    assert_ended(simctl("record match.json -o match.json"), "usage", "would replace");
+    assert_ended(simctl("record match.json -o match.jsonl"), "usage", "simctl convert");
+    assert_ended(simctl("record match.json -o game.so"), "usage", "game.so");
+    assert_ended(simctl("record match.json -o level"), "usage", "level");
     assert_verdict(simctl("record match.json --param by=rule -o a.simrec"), "invariant");
-    assert_refused(simctl("shrink a.simrec --sim game.so -o a.simrec"), "usage", "a.simrec");
-    assert_refused(simctl("shrink a.simrec --sim game.so -o game.so"), "usage", "game.so");
+    assert_ended(simctl("shrink a.simrec --sim game.so -o a.simrec"), "usage", "a.simrec");
+    assert_ended(simctl("shrink a.simrec --sim game.so -o game.so"), "usage", "game.so");
 }
 
 Test(bad_input, calls_that_are_wrong)
@@ -208,5 +202,5 @@ Test(bad_input, calls_that_are_wrong)
         {"record --from a -o b --seed 2", "--from"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_refused(simctl("%s", cases[i][0]), "usage", cases[i][1]);
+        assert_ended(simctl("%s", cases[i][0]), "usage", cases[i][1]);
 }

@@ -18,9 +18,7 @@ static void assert_all_refused(const struct refusal *refusals)
           build_game("tests/zoo/blip.c", ""), build_game("tests/zoo/blip.c", "-DFIXED"),
           build_game("tests/games/hooks.c", ""), build_game("tests/games/unruly.c", ""));
     for (; refusals->call; refusals++) {
-        struct outcome outcome = simctl("%s", refusals->call);
-        assert_verdict(outcome, refusals->verdict);
-        assert_contains(member(outcome, "message"), refusals->cause);
+        assert_ended(simctl("%s", refusals->call), refusals->verdict, refusals->cause);
         cr_assert_neq(shell("ls -d out*").status, 0, "`%s` left a file", refusals->call);
     }
 }
@@ -96,7 +94,7 @@ Test(refusals, of_matches_that_netsim_cannot_play)
         {NETSIM "--html -", "usage", "--html needs a file's name"},
         {NETSIM "--peer-timeout 0.1", "usage", "0.2 to 600 seconds"},
         {NETSIM "--snapshot-rate 0.5", "usage", "at least 1"},
-        {NETSIM "--next-content file", "usage", "--matches 2 or more"},
+        {NETSIM "--next-content a.simrec", "usage", "--matches 2 or more"},
         {NETSIM "--sim blip.so --sim blip.so --players 2", "usage", "more builds than players"},
         {NETSIM "--protocol snapshot --leave 0@10", "usage", "the match ends with its host"},
         {NETSIM "--network same.json", "unusable", "are the same seat"},

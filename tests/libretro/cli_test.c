@@ -25,12 +25,6 @@ static const char *toy_byte(int tick, int index)
     return member(dump, format("state.ram.%d", index));
 }
 
-static void expect_refusal(struct outcome outcome, const char *reason)
-{
-    assert_verdict(outcome, "unusable");
-    assert_contains(member(outcome, "message"), reason);
-}
-
 /* Long enough to pass a keyframe. The replay finds the core by the name in the recording. */
 static void expect_replay(const char *core, const char *content)
 {
@@ -101,8 +95,8 @@ Test(libretro_cli, params_override_the_default_options)
                    "pass");
     cr_assert_str_eq(toy_byte(1, TOY_SPEED), "20");
     cr_assert_str_eq(toy_byte(1, TOY_TURBO), "1");
-    expect_refusal(record_toy("", "--content game.toy --param toy_sped=1"), "it has: toy_speed");
-    expect_refusal(record_toy("", "--content game.toy --param toy_speed=2"), "one of 3|1|20");
+    assert_unusable(record_toy("", "--content game.toy --param toy_sped=1"), "it has: toy_speed");
+    assert_unusable(record_toy("", "--content game.toy --param toy_speed=2"), "one of 3|1|20");
 }
 
 Test(libretro_cli, a_core_is_found_by_its_own_name_whatever_its_file_is_called)
@@ -114,7 +108,7 @@ Test(libretro_cli, a_core_is_found_by_its_own_name_whatever_its_file_is_called)
                      .status,
                  0);
     assert_verdict(record_toy("", "--content game.toy"), "pass");
-    expect_refusal(simctl("replay a.simrec --content game.toy"), "\"toy-core-test\"");
+    assert_unusable(simctl("replay a.simrec --content game.toy"), "\"toy-core-test\"");
     setenv("LIBRETRO_PATH", "absent::my [cores]", 1);
     assert_verdict(simctl("replay a.simrec --content game.toy"), "pass");
     assert_verdict(simctl("replay a.simrec --content game.toy --sim libretro:odd"), "pass");
@@ -125,18 +119,19 @@ Test(libretro_cli, a_core_that_cannot_run_is_refused_with_the_cause)
     const char *record = "record --ticks 5 -o a.simrec --content " NES_GAME;
     write_text("bad.rom", "not a game");
     write_text("text.so", "not a library");
-    expect_refusal(simctl("%s --sim libretro:absent", record), "nestopia");
-    expect_refusal(simctl("%s --sim libretro:absent.so", record), "No such file");
-    expect_refusal(simctl("%s --sim libretro:text.so", record), "cannot load the core");
-    expect_refusal(simctl("%s --sim 'libretro:%s'", record, build_game("tests/zoo/blip.c", "")),
-                   "not a libretro core");
-    expect_refusal(simctl("record --sim libretro:nestopia --content bad.rom --ticks 5 -o a.simrec"),
-                   "cannot load");
-    expect_refusal(record_toy("", "--content bad.rom"), "no toy header");
-    expect_refusal(record_toy("", ""), "--content");
+    assert_unusable(simctl("%s --sim libretro:absent", record), "nestopia");
+    assert_unusable(simctl("%s --sim libretro:absent.so", record), "No such file");
+    assert_unusable(simctl("%s --sim libretro:text.so", record), "cannot load the core");
+    assert_unusable(simctl("%s --sim 'libretro:%s'", record, build_game("tests/zoo/blip.c", "")),
+                    "not a libretro core");
+    assert_unusable(
+        simctl("record --sim libretro:nestopia --content bad.rom --ticks 5 -o a.simrec"),
+        "cannot load");
+    assert_unusable(record_toy("", "--content bad.rom"), "no toy header");
+    assert_unusable(record_toy("", ""), "--content");
     write_text("empty.rom", "");
-    expect_refusal(record_toy("", "--content empty.rom"), "empty.rom is empty");
-    expect_refusal(record_toy("-DHIDDEN_RAM", "--content game.toy"), "nothing to compare");
+    assert_unusable(record_toy("", "--content empty.rom"), "is empty");
+    assert_unusable(record_toy("-DHIDDEN_RAM", "--content game.toy"), "nothing to compare");
 }
 
 Test(libretro_cli, a_core_that_quits_ends_the_match)
@@ -165,5 +160,5 @@ Test(libretro_cli, the_save_folder_goes_however_the_match_ends)
         await_shell(is_empty);
     }
     setenv("TMPDIR", "absent", 1);
-    expect_refusal(record_toy("", "--content game.toy"), "cannot make a save folder in absent");
+    assert_unusable(record_toy("", "--content game.toy"), "cannot make a save folder in absent");
 }

@@ -85,7 +85,7 @@ Test(expect, one_that_could_never_be_checked_is_refused)
         {"'latest[0].slots': [1, 2]", "the list has 2 values, but the array holds 3"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_refused(expecting("", cases[i][0]), cases[i][1]);
+        assert_unusable(expecting("", cases[i][0]), cases[i][1]);
 }
 
 Test(expect, an_ignored_field_has_its_real_value)

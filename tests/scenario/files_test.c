@@ -86,10 +86,10 @@ Test(scenario, a_fault_gets_its_file_line_and_key)
         {"", "it is empty"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_refused(try_scenario("", cases[i][0]), cases[i][1]);
-    assert_refused(try_scenario("", format("{'params': {'a': '%1048576s'}}", "")), "the limit");
+        assert_unusable(try_scenario("", cases[i][0]), cases[i][1]);
+    assert_unusable(try_scenario("", format("{'params': {'a': '%1048576s'}}", "")), "the limit");
     cr_assert_eq(shell("truncate -s 1T huge.json").status, 0);
-    assert_refused(simctl("record huge.json -o s.simrec"), "limit of 64 MiB");
+    assert_unusable(simctl("record huge.json -o s.simrec"), "limit of 64 MiB");
 }
 
 Test(scenario, a_sim_is_a_path_or_a_name)
@@ -145,6 +145,6 @@ Test(scenario, a_fault_in_the_project_is_named)
     write_json("s.json", "{'sim': 'mirror'}");
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         write_json("simctl.json", cases[i][0]);
-        assert_refused(simctl("record s.json -o s.simrec"), cases[i][1]);
+        assert_unusable(simctl("record s.json -o s.simrec"), cases[i][1]);
     }
 }

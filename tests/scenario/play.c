@@ -62,9 +62,3 @@ void assert_passes(struct outcome outcome)
 {
     assert_verdict(outcome, "pass");
 }
-
-void assert_refused(struct outcome outcome, const char *part)
-{
-    assert_verdict(outcome, "unusable");
-    assert_contains(member(outcome, "message"), part);
-}

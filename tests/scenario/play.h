@@ -26,6 +26,5 @@ bool bytes_match(const void *a, const void *b, size_t size);
 bool is_zeros(const struct mirror_input *input);
 
 void assert_passes(struct outcome outcome);
-void assert_refused(struct outcome outcome, const char *part);
 
 #endif

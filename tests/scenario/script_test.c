@@ -178,8 +178,8 @@ Test(script, a_value_that_does_not_suit_its_field_is_refused)
         {"'\\u001b[2J': 1", "no field \"?[2J\""},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_refused(try_scenario("", format("{'inputs': [\n{'set': {%s}}]}", cases[i][0])),
-                       cases[i][1]);
+        assert_unusable(try_scenario("", format("{'inputs': [\n{'set': {%s}}]}", cases[i][0])),
+                        cases[i][1]);
     cr_assert_neq(access("s.simrec", F_OK), 0);
 }
 
@@ -204,9 +204,9 @@ Test(script, an_entry_that_makes_no_sense_is_refused)
          "leaves and joins at tick 2"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_refused(try_scenario("", format("{%s}", cases[i][0])), cases[i][1]);
-    assert_refused(try_scenario("", format("{'inputs': [{'text': '%200s'}]}", "")), "200 bytes");
-    assert_refused(try_scenario("-DUNTYPED", "{'inputs': [{'set': {'a': 1}}]}"), "input_type");
+        assert_unusable(try_scenario("", format("{%s}", cases[i][0])), cases[i][1]);
+    assert_unusable(try_scenario("", format("{'inputs': [{'text': '%200s'}]}", "")), "200 bytes");
+    assert_unusable(try_scenario("-DUNTYPED", "{'inputs': [{'set': {'a': 1}}]}"), "input_type");
 }
 
 Test(script, nothing_may_lie_outside_the_match)

@@ -217,6 +217,12 @@ const char *member(struct outcome outcome, const char *path)
     return cJSON_IsString(item) ? item->valuestring : keep(cJSON_PrintUnformatted(item));
 }
 
+void assert_ended(struct outcome outcome, const char *verdict, const char *cause)
+{
+    assert_verdict(outcome, verdict);
+    assert_contains(member(outcome, "message"), cause);
+}
+
 const char *build_game_with(const char *compiler, const char *source, const char *flags)
 {
     const char *path = in_repo(source);

@@ -68,6 +68,14 @@ const char *member(struct outcome outcome, const char *path);
 #define assert_contains(text, part) \
     cr_assert(strstr(text, part), "wanted \"%s\" in: %s", part, text)
 
+/* Asserts the verdict, and that the message holds `cause`. */
+void assert_ended(struct outcome outcome, const char *verdict, const char *cause);
+
+static inline void assert_unusable(struct outcome outcome, const char *cause)
+{
+    assert_ended(outcome, "unusable", cause);
+}
+
 /* Builds a module from a C or C++ file of the repository ("tests/zoo/blip.c") and returns its path.
  * Builds are cached in the build folder. build_game uses gcc or g++. */
 const char *build_game(const char *source, const char *flags);
