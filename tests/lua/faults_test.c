@@ -136,6 +136,8 @@ Test(lua_faults, sources_read_alike_however_an_editor_saves_them)
         assert_verdict(saved, "pass");
         assert_member(saved, "hash", member(clean, "hash"));
     }
+    shell("cp saved/game.lua saved/game.LUA");
+    assert_verdict(simctl("replay a.simrec --sim saved/game.LUA"), "pass");
     assert_findings(simctl("check --sim saved/game.lua --ticks 5"), "");
     shell("sed 's/+ 0/+ 1/' clean/game.lua | iconv -f UTF-8 -t UTF-16 >saved/game.lua");
     assert_contains(

@@ -91,7 +91,7 @@ end
 function game.define()
     local hooks = glue.hooks
     local def = {
-        name = optional("name", "a string", is_text) or main_file:gsub("%.lua$", ""),
+        name = optional("name", "a string", is_text) or main_file:gsub("%.[Ll][Uu][Aa]$", ""),
         version = optional("version", "a string", is_text),
         tick_rate = optional("tick_rate", "a positive number", is_rate) or 60,
         max_players = optional("max_players", "from 1 to " .. MOST_PLAYERS, is_count_to(MOST_PLAYERS)),
