@@ -155,10 +155,6 @@ static bool for_strange_input(const struct arguments *arguments, struct report *
         if (strstr(file, "://") && says(report, "cannot download"))
             return suggest(report, "curl -IL", file);
         if (is_folder(file)) return suggest(report, "simctl verify", file);
-        if (says(report, "it is UTF-16")) {
-            suggest(report, "iconv -f UTF-16 -t UTF-8", file);
-            return suggest(report, "-o", "utf-8.jsonl");
-        }
         if (delivery_is_bare_file(file) && !is_recording(file) && !is_scenario(file))
             return look_at(file, report);
     }

@@ -7,14 +7,13 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "format/encoding.h"
 #include "format/foreign.h"
 #include "format/jsonl_entry.h"
 #include "format/jsonl_header.h"
 #include "format/order.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-enum { READ_SIZE = 64 << 10 };
 
 struct line {
     const char *text; /* NULL at the end of the file */
@@ -24,8 +23,7 @@ struct line {
 };
 
 struct jsonl_reader {
-    struct source source;
-    bool source_ended;
+    struct text_stream text;
     struct buffer bytes;
     size_t next_line_at;
     struct line line;
@@ -44,14 +42,7 @@ static bool read_more(struct jsonl_reader *reader, struct problem *problem)
         memmove(bytes->data, bytes->data + reader->next_line_at, bytes->size);
         reader->next_line_at = 0;
     }
-    size_t got = 0;
-    if (!buffer_reserve(bytes, READ_SIZE)) return FAIL_MEMORY(problem);
-    if (!reader->source.read(reader->source.context, bytes->data + bytes->size, READ_SIZE, &got,
-                             problem))
-        return false;
-    bytes->size += got;
-    reader->source_ended = got < READ_SIZE;
-    return true;
+    return text_stream_read(&reader->text, bytes, problem);
 }
 
 static bool read_line(struct jsonl_reader *reader, struct problem *problem)
@@ -66,7 +57,7 @@ static bool read_line(struct jsonl_reader *reader, struct problem *problem)
         if (line->size > MAX_JSON_SIZE)
             return FAIL(problem, VERDICT_UNUSABLE, "line %" PRIu64 " is past the limit of %u bytes",
                         line->number, MAX_JSON_SIZE);
-        if (newline || reader->source_ended) {
+        if (newline || reader->text.has_ended) {
             line->text = size > 0 ? start : NULL;
             line->is_unfinished = !newline;
             reader->next_line_at += line->size + (newline ? 1 : 0);
@@ -178,7 +169,7 @@ struct jsonl_reader *jsonl_reader_open(struct source source, struct problem *pro
         (void)FAIL_MEMORY(problem);
         return NULL;
     }
-    reader->source = source;
+    reader->text.source = source;
     if (read_header(reader, problem)) return reader;
     jsonl_reader_free(reader);
     return NULL;
@@ -234,6 +225,7 @@ void jsonl_reader_free(struct jsonl_reader *reader)
     if (!reader) return;
     header_free(&reader->header);
     entry_store_free(&reader->store);
+    text_stream_free(&reader->text);
     buffer_free(&reader->bytes);
     free(reader);
 }

@@ -21,7 +21,7 @@ static bool starts_as_text(FILE *file)
         return false;
     }
     ungetc(first, file);
-    return first != 0 && strchr("{ \t\r\n\xef", first);
+    return first != 0 && strchr("{ \t\r\n\xef\xfe\xff", first);
 }
 
 static bool open_named(struct recording *recording, const char *path, const char *name,

@@ -85,14 +85,6 @@ Test(advice, an_output_that_cannot_be_written)
     assert_way_out("record --sim derelict --ticks 5 -o .", "error", "ls -ld .");
 }
 
-Test(advice, text_that_a_windows_shell_has_saved)
-{
-    shell("simctl record --sim derelict --ticks 5 -o - | simctl convert - -o - | iconv -t UTF-16 "
-          ">a.jsonl");
-    assert_way_out("replay a.jsonl", "unusable", "iconv -f UTF-16 -t UTF-8 a.jsonl -o utf-8.jsonl");
-    assert_verdict(simctl("replay utf-8.jsonl"), "pass");
-}
-
 Test(advice, a_file_that_is_cut_short)
 {
     shell("simctl record --sim derelict --ticks 20 -o a.simrec && "

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/limits.h"
+#include "support/support.h"
 
 TestSuite(format_text, .timeout = 1800);
 
@@ -221,4 +222,27 @@ Test(format_text, an_endless_line_is_refused_at_the_limit)
     cr_assert_null(jsonl_reader_open((struct source){&total, read_endless_line}, &problem));
     assert_problem(problem, VERDICT_UNUSABLE, "line 1 is past the limit");
     cr_assert_lt(total, MAX_JSON_SIZE + (1 << 20));
+}
+
+/* Characters and line ends fall across the reader's blocks. */
+Test(format_text, it_reads_the_same_in_any_encoding_and_with_any_line_ends)
+{
+    static const char *const ways[] = {"sed 's/$/\\r/' | iconv -f UTF-8 -t UTF-16",
+                                       "{ printf '\\376\\377'; iconv -f UTF-8 -t UTF-16BE; }",
+                                       "iconv -f UTF-8 -t UTF-16LE", "tr '\\n' '\\r'"};
+    scratch_enter();
+    shell(
+        "simctl record --sim derelict --ticks 3 -o - | simctl convert - -o - >short.jsonl; "
+        "{ head -n -1 short.jsonl; for i in $(seq 9000); do printf '{\"kind\":\"note\",\"tick\":3,"
+        "\"text\":\"%%s\"}\\n' \"$i\U0001F600\U0001F600\U0001F600\U0001F600\"; done; tail -n 1 "
+        "short.jsonl; } >clean.jsonl");
+    assert_verdict(simctl("convert clean.jsonl -o clean.simrec"), "pass");
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        shell("cat clean.jsonl | %s >saved.jsonl", ways[i]);
+        assert_verdict(simctl("convert saved.jsonl -o saved.simrec"), "pass");
+        cr_assert(same_files("saved.simrec", "clean.simrec"), "%s", ways[i]);
+    }
+    shell("sed '9000s/note/nose/; s/$/\\r/' clean.jsonl | iconv -f UTF-8 -t UTF-16 >saved.jsonl");
+    assert_contains(member(simctl("info saved.jsonl"), "message"), "line 9000:");
+    scratch_leave();
 }

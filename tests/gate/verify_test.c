@@ -96,7 +96,7 @@ Test(verify, a_spoilt_or_misspelt_file_in_a_folder_fails)
 {
     record_blips("10");
     shell("cd replays; tr -d '\\r' <10.simrec >by-ftp.txt; simctl convert 10.simrec -o - | iconv "
-          "-t UTF-16 >wide.jsonl");
+          "-t UTF-16 | head -c -100 >wide.jsonl");
     write_text("replays/typo.json", "{\"seed\": 4, \"expects\": []}");
     write_text("replays/save.json", "{\"tick\": 4, \"gold\": 9}");
     write_text("replays/lobby.json", "{\"players\": 4}");
