@@ -9,3 +9,5 @@ $(BUILD)/simctl-agent.so: $(call objects,agent/main.c) agent/exports.map $(RUNTI
 
 # check's poison reaches a tick's first variables only through a tail call, which takes -O2.
 $(call objects,harness/run/program/inside.c): OWN_FLAGS += -O2
+
+$(BUILD)/platform-tests: $(call objects,tests/program/programs.c tests/check/checking.c)

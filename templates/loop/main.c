@@ -7,6 +7,30 @@
 
 #include "game.h"
 
+static void draw(const struct game *game)
+{
+    char rows[HEIGHT][WIDTH];
+    memset(rows, '.', sizeof rows);
+    for (int i = 0; i < COINS; i++) rows[game->coins[i].y][game->coins[i].x] = '$';
+    rows[game->walker.y][game->walker.x] = '@';
+    for (int y = 0; y < HEIGHT; y++) printf("%.*s\n", WIDTH, rows[y]);
+    printf("score %u; type w, a, s or d and then Enter, or q to quit\n", (unsigned)game->score);
+}
+
+/* These two are optional. With them, `simctl check` sees that drawing changes nothing, and that two
+ * games share nothing. */
+static void draw_hook(const simctl_match *match, const void *state, simctl_canvas *canvas)
+{
+    (void)match, (void)canvas;
+    draw(state);
+}
+
+static void tick_hook(const simctl_match *match, void *state, const simctl_input *inputs)
+{
+    (void)match;
+    game_tick(state, *(const struct input *)inputs[0].data);
+}
+
 static const simctl_sim_def description = {
     .abi = SIMCTL_ABI,
     .flags = SIMCTL_FLAT, /* copying the struct restores a match */
@@ -15,6 +39,8 @@ static const simctl_sim_def description = {
     .state_type = "struct game",
     .input_size = sizeof(struct input),
     .input_type = "struct input",
+    .draw = draw_hook,
+    .tick = tick_hook,
 };
 
 static const simctl_recorder_def recording = {
@@ -27,16 +53,6 @@ static const simctl_recorder_def recording = {
     .input_fields = simctl_input_fields,
 #endif
 };
-
-static void draw(const struct game *game)
-{
-    char rows[HEIGHT][WIDTH];
-    memset(rows, '.', sizeof rows);
-    for (int i = 0; i < COINS; i++) rows[game->coins[i].y][game->coins[i].x] = '$';
-    rows[game->walker.y][game->walker.x] = '@';
-    for (int y = 0; y < HEIGHT; y++) printf("%.*s\n", WIDTH, rows[y]);
-    printf("score %u; type w, a, s or d and then Enter, or q to quit\n", (unsigned)game->score);
-}
 
 /* Each key is a tick. Returns false when the player quits. */
 static bool read_input(const struct game *game, struct input *input)

@@ -1,7 +1,9 @@
 /* A described game with a habit for each param, {"leak": 1}, and none without. */
 #define _GNU_SOURCE
+#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "../zoo/zoo.h"
@@ -68,6 +70,20 @@ static void tick(const simctl_match *match, void *state, const simctl_input *inp
     lost = NULL;
     if (has(match, "feels")) game->gold += is_controlled();
     if (has(match, "faints") && is_controlled()) abort();
+    if (has(match, "kernel")) game->gold += umask(0123);
+    if (has(match, "floats")) game->gold += fegetround() != FE_TONEAREST;
+    /* It differs in one run only, for a local player or in a later match. */
+    static bool has_played;
+    if (has(match, "once") && (match->seat == 0 || has_played)) game->gold += unlink("once") == 0;
+    has_played = true;
+}
+
+static void draw(const simctl_match *match, const void *state, simctl_canvas *canvas)
+{
+    static void *volatile lost;
+    if (has(match, "rounds")) fesetround(FE_UPWARD);
+    if (has(match, "litter")) lost = malloc(8);
+    lost = NULL;
 }
 
 static void describe(const simctl_match *match, const void *state, simctl_visitor *visitor)
@@ -87,4 +103,4 @@ static size_t bot(const simctl_match *match, const void *state, uint32_t player,
 }
 
 ZOO_SIM(.name = "sundry", .init = init, .release = release, .describe = describe,
-        .accepts = accepts, .bot = bot)
+        .accepts = accepts, .bot = bot, .draw = draw)

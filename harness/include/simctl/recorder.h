@@ -75,14 +75,15 @@ typedef struct simctl_recorder_def {
     uint32_t flags;
 
     /* As in simctl/sim.h, and valid until close. Only abi and name are required, and state_size for
-     * a flat state. The game sets its state up and ticks it by itself, so open and close are never
-     * called, and these four only by `simctl check`:
+     * a flat state. The game sets its state up and ticks it itself, and `open` and `close` are
+     * never called.
      *
-     *   draw                  between ticks, to see that it changes nothing. It may ignore the
-     *                         canvas and run the game's own drawing, as far as that needs no
-     * window. init, tick, release   on a second state, in turns with the game's, to see that the
-     * two share nothing. With SIMCTL_FLAT, tick is enough. A game that can have only one state
-     * leaves tick out, or sets SIMCTL_SINGLETON.
+     * Only `simctl check` calls `draw`, between ticks, to see that it changes nothing. It may
+     * ignore the canvas and run the game's own drawing, as far as that needs no window.
+     *
+     * Only `simctl check` calls `init`, `tick` and `release`, on a second state, to see that the
+     * two share nothing. With SIMCTL_FLAT, `tick` is enough. A game that can have only one state
+     * leaves `tick` out, or sets SIMCTL_SINGLETON.
      *
      * What is hashed is the first of these that the game has: `checksum` below; what `describe`
      * reports; what `save` writes; the struct.
@@ -92,8 +93,8 @@ typedef struct simctl_recorder_def {
      * keep_seconds need them, and they unlock the rollback passes of `simctl check`. */
     const simctl_sim_def *game;
 
-    /* The file to write; it is replaced. NULL writes none, and neither does a game that
-     * simctl has started. */
+    /* The file to write; it is replaced. NULL writes none, and neither does a game that simctl has
+     * started. */
     const char *path;
 
     /* simctl_state_fields and simctl_input_fields, from the table that `simctl layout` writes.
