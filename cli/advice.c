@@ -50,11 +50,16 @@ static bool says(struct report *report, const char *words)
     return strstr(report_problem(report)->message, words) != NULL;
 }
 
+/* In an archive too, but not at a URL or in a pipe, which advice must not read again. */
 static bool is_recording(const char *path)
 {
     struct recording recording;
     struct problem ignored;
-    if (!path || !delivery_is_bare_file(path) || !recording_open(&recording, path, &ignored))
+    struct stat status;
+    char archive[PATH_MAX];
+    if (!path || strcmp(path, "-") == 0 || strstr(path, "://") ||
+        stat(delivery_split(path, archive) ? archive : path, &status) != 0 ||
+        !S_ISREG(status.st_mode) || !recording_open(&recording, path, &ignored))
         return false;
     recording_close(&recording);
     return true;
@@ -150,6 +155,7 @@ static bool for_wrong_kind(const struct arguments *arguments, struct report *rep
 static bool for_strange_input(const struct arguments *arguments, struct report *report)
 {
     const char *file = NULL;
+    if (says(report, "it is a Git LFS pointer")) return suggest(report, "git lfs", "pull");
     for (size_t i = 0; (file = argument_at(arguments, NULL, i)) != NULL; i++) {
         if (!says(report, file) || strcmp(file, "-") == 0) continue;
         if (strstr(file, "://") && says(report, "cannot download"))
@@ -194,6 +200,18 @@ static bool for_recording(const struct arguments *arguments, struct report *repo
     const char *file = first_input(arguments);
     return arguments->command != &info_command && is_recording(file) &&
            suggest(report, "simctl info", file);
+}
+
+/* Nothing can be had from such a file, but its size shows whether the sender's is any longer. */
+static bool for_no_ticks(const struct arguments *arguments, struct report *report)
+{
+    const char *file = argument(arguments, NULL);
+    char archive[PATH_MAX];
+    if (arguments->command != &info_command || report->run.result.ticks > 0 || !is_recording(file))
+        return false;
+    result_note(&report->run.result, "no tick of it can be read; if the original is larger than "
+                                     "this file, get it again");
+    return suggest(report, "ls -l", delivery_split(file, archive) ? archive : file);
 }
 
 static bool for_truncated(const struct arguments *arguments, struct report *report)
@@ -286,7 +304,14 @@ static bool for_divergence(const struct arguments *arguments, struct report *rep
 {
     const char *file = argument(arguments, NULL);
     if (!is_recording(file) || argument_at(arguments, "--sim", 1)) return false;
-    options_next(arguments, arguments->command == &dump_command ? "replay" : "check", file, report);
+    /* `replay` sends here for the fields that it could not name, so it is not sent back to. */
+    bool is_dump = arguments->command == &dump_command;
+    const char *sim = argument(arguments, "--sim");
+    if (is_dump && report->run.result.fields.count == 0) {
+        suggest(report, "simctl compare", file);
+        return suggest(report, "--sim OLD --sim", sim ? sim : report->run.game.name);
+    }
+    options_next(arguments, is_dump ? "replay" : "check", file, report);
     return true;
 }
 
@@ -297,11 +322,12 @@ static bool for_verdict(const struct arguments *arguments, struct report *report
     case VERDICT_UNUSABLE:
         return for_missing_input(arguments, report) || for_wrong_kind(arguments, report) ||
                advise_editing(arguments, report) || for_nothing_to_shrink(arguments, report) ||
+               advise_params(arguments, report) || advise_hosting(arguments, report) ||
                advise_adding_flags(arguments, report) || for_strange_input(arguments, report) ||
                for_unloaded_game(arguments, report) || for_recording(arguments, report);
     case VERDICT_TRUNCATED:
         return advise_editing(arguments, report) || for_truncated(arguments, report) ||
-               for_recording(arguments, report);
+               for_no_ticks(arguments, report) || for_recording(arguments, report);
     case VERDICT_DIVERGED:
         return for_known_cause(arguments, report) || for_divergence(arguments, report) ||
                for_recording(arguments, report);
@@ -315,6 +341,7 @@ static bool for_verdict(const struct arguments *arguments, struct report *report
 void advise(char *const *words, const struct arguments *arguments, struct report *report)
 {
     if (report_problem(report)->verdict == VERDICT_PASS || *report->next) return;
-    if (!for_largest_group(report) && !advise_spelling(words, report) && arguments)
+    if (!for_largest_group(report) && !advise_spelling(words, report) &&
+        !advise_recording(words, report) && arguments)
         for_verdict(arguments, report);
 }

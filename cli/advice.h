@@ -12,6 +12,11 @@ void advise(char *const *words, const struct arguments *arguments, struct report
  * gave a command. */
 bool advise_editing(const struct arguments *arguments, struct report *report);
 bool advise_spelling(char *const *words, struct report *report);
+bool advise_recording(char *const *words, struct report *report);
 bool advise_adding_flags(const struct arguments *arguments, struct report *report);
+
+/* For a match that could not begin: in advice_match.c. */
+bool advise_params(const struct arguments *arguments, struct report *report);
+bool advise_hosting(const struct arguments *arguments, struct report *report);
 
 #endif

@@ -62,6 +62,18 @@ bool advise_spelling(char *const *words, struct report *report)
     return true;
 }
 
+bool advise_recording(char *const *words, struct report *report)
+{
+    const char *message = report_problem(report)->message;
+    if (!ends_with(message, "` needs a recording") &&
+        strcmp(message, "none of these files is a recording") != 0)
+        return false;
+    report_next(report, "simctl %s RECORDING", words[0]);
+    for (size_t i = 1; words[i]; i++)
+        if (strcmp(words[i], "--json") != 0) report_next_word(report, words[i]);
+    return true;
+}
+
 /* The flag that `text` starts with, if the command takes it with a value. */
 static const struct flag *flag_at(const struct command *command, const char *text)
 {

@@ -115,6 +115,23 @@ static void show_field(const struct writes_view *view, int side, const char *pat
     }
 }
 
+/* A recording has a field's value only after the tick, so any of several stores may have been the
+ * first wrong one, unless the blamed one took the field off that value. */
+static bool is_one_of_several(const struct trace *trace, const struct write *write,
+                              const struct differences *fields)
+{
+    size_t changes = 0;
+    for (uint32_t i = 0; i < fields->count; i++)
+        if (strcmp(fields->items[i].path, trace_path(trace, write)) == 0 &&
+            strcmp(fields->items[i].values[0].text, write->before.text) == 0)
+            return false;
+    for (size_t i = 0; i < trace_count(trace); i++) {
+        const struct write *other = trace_write(trace, i);
+        changes += other->path == write->path && other->changed && other->origin != write->origin;
+    }
+    return write->blame == BLAME_RESULT && changes > 0;
+}
+
 static void show_suspect(const struct writes_view *view, struct report *report)
 {
     const struct bisection *bisection = view->bisection;
@@ -136,6 +153,9 @@ static void show_suspect(const struct writes_view *view, struct report *report)
     else
         report_detail(report, "  %s%s stores %s to %s here",
                       write->blame == BLAME_EXTRA ? "only " : "", label, write->after.text, path);
+    if (is_one_of_several(&bisection->traces[side], write, &report->run.result.fields))
+        report_detail(report, "  an earlier store may be the wrong one; the recording's build, as "
+                              "a first --sim, would tell");
     if (origin->line_is_guess)
         report_detail(report,
                       "  the optimiser has blurred this line; a build at -O0 would be exact");

@@ -6,6 +6,14 @@
 #include "cli/json_out.h"
 #include "cli/options.h"
 
+static void suggest_table(const struct arguments *arguments, struct report *report)
+{
+    const char *sim = argument(arguments, "--sim");
+    report_next(report, "simctl layout --sim");
+    report_next_word(report, sim ? sim : report->run.game.name);
+    report_next(report, "--include HEADER -o FILE");
+}
+
 static void conclude(const struct arguments *arguments, const struct replayable *replay,
                      struct report *report)
 {
@@ -20,6 +28,7 @@ static void conclude(const struct arguments *arguments, const struct replayable 
                     "%s match, but the game's field table lacks `%s`; write the table again with "
                     "`simctl layout`, and build the game with it",
                     ticks.text, run->game.unlisted_field);
+        suggest_table(arguments, report);
     } else if (result->problem.verdict == VERDICT_PASS) {
         json_put_hash(report->members, "hash", result->hash);
         problem_set(&result->problem, VERDICT_PASS, "%s of %s match, replayed in %s", ticks.text,
@@ -30,6 +39,8 @@ static void conclude(const struct arguments *arguments, const struct replayable 
     } else if (result->problem.verdict == VERDICT_TRUNCATED && result->ticks > 0) {
         text_append(result->problem.message, MESSAGE_SIZE, "; the %s before that match",
                     ticks.text);
+    } else if (result->differs_in_no_field && header_is_from_own_loop(header)) {
+        suggest_table(arguments, report);
     } else if (result->problem.verdict == VERDICT_DIVERGED && result->fields.count > 0) {
         options_next(arguments, "bisect", argument(arguments, NULL), report);
     } else if (result->has_tick) {

@@ -48,6 +48,7 @@ void clues_tell(const struct clues *clues, const char *name, struct result *resu
         if (!clue->is_guard && clue->tick >= result->tick && !desync) desync = clue;
     }
     /* A field that changes again and again is noted only once, so an earlier note counts too. */
+    if (guard && guard->tick == result->tick) result->changed_outside_tick = true;
     if (guard)
         result_note(result, "%s cause, from %.200s: %s",
                     guard->tick == result->tick ? "the likely" : "a possible", name, guard->text);

@@ -37,14 +37,29 @@ static bool has_hash(const uint8_t *image, size_t size, uint64_t hash)
     return same;
 }
 
+/* Two addresses both read "non-null", which tells nobody anything. */
+static void add_if_it_shows(void *differences, const struct difference *difference)
+{
+    if (strcmp(difference->values[0].text, "non-null") != 0 ||
+        strcmp(difference->values[1].text, "non-null") != 0)
+        differences_add(differences, difference);
+}
+
 /* Raw bytes have no names of their own, but this build may know what lies there. */
 static bool diff_by_own_layout(const struct imager *imager, const uint8_t *recorded, size_t size)
 {
     const struct layout *own = &imager->subject.build->state_layout;
-    if (imager->header->form != FORM_RAW || size != imager->size) return false;
+    if (imager->header->form != FORM_RAW || !imager->image || size != imager->size) return false;
     diff_views((struct view){own, recorded}, (struct view){own, imager->image}, false,
-               differences_add, &imager->result->fields);
-    return imager->result->fields.total > 0;
+               add_if_it_shows, &imager->result->fields);
+    if (imager->result->fields.total > 0) return true;
+    if (layout_count(own) > 0 && memcmp(recorded, imager->image, size) != 0) {
+        imager->result->differs_in_no_field = true;
+        result_note(imager->result,
+                    "no field's value differs: those bytes are padding or an address, so this may "
+                    "be no desync; record again with the fields named");
+    }
+    return false;
 }
 
 static bool diff_with(const struct imager *imager, const uint8_t *recorded, size_t size)

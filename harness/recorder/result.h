@@ -22,6 +22,9 @@ struct result {
 
     bool is_fatal_tick; /* the tick being run is the one in which the recorded game died */
 
+    bool changed_outside_tick; /* the recorded game's guard saw that, just before `tick` */
+    bool differs_in_no_field;  /* raw bytes differ, but none that this build has a value in */
+
     struct differences fields;
     uint64_t fields_tick; /* later than `tick` where the fields come from a keyframe */
 

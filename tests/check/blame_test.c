@@ -132,3 +132,9 @@ Test(check_blame, cpp)
     assert_contains(member(outcome, "findings.0.subject"), "gold");
     assert_member(outcome, "findings.1", "(none)");
 }
+
+Test(check_blame, an_order_by_address_is_not_also_an_incomplete_snapshot)
+{
+    const char *game = build_game("tests/games/recruits.cpp", "");
+    assert_findings(simctl("check --sim %s --ticks 130", game), "address units[0].pay 100");
+}

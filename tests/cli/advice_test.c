@@ -95,6 +95,57 @@ Test(advice, a_file_that_is_cut_short)
     assert_verdict(simctl("replay whole.simrec"), "pass");
 }
 
+Test(advice, a_file_that_has_no_tick_left)
+{
+    shell("simctl record --sim derelict --ticks 500 -o a.simrec && "
+          "head -c $(($(wc -c <a.simrec) / 3)) a.simrec >cut.simrec && gzip -k cut.simrec");
+    assert_next("replay cut.simrec.gz", "truncated", "simctl info cut.simrec.gz");
+    assert_way_out("info cut.simrec", "truncated", "ls -l cut.simrec");
+}
+
+Test(advice, a_file_that_git_has_not_fetched)
+{
+    write_text("a.simrec", "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n");
+    assert_next("replay a.simrec", "unusable", "git lfs pull");
+}
+
+Test(advice, a_divergence_with_no_fields_leads_to_a_second_build)
+{
+    shell("cp %s old.so; cp %s new.so", build_game("tests/zoo/blip.c", "-DFIXED"),
+          build_game("tests/zoo/blip.c", ""));
+    simctl("record --sim old.so --lean --ticks 800 -o a.simrec");
+    const char *dump = member(simctl("replay a.simrec --sim new.so"), "next");
+    assert_next(dump + strlen("simctl "), "diverged",
+                "simctl compare a.simrec --sim OLD --sim new.so");
+}
+
+Test(advice, a_report_with_no_recording)
+{
+    write_text("game.log", "it went wrong");
+    assert_next("report game.log -o a.zip", "unusable",
+                "simctl report RECORDING game.log -o a.zip");
+    assert_next("report -o a.zip", "usage", "simctl report RECORDING -o a.zip");
+}
+
+Test(advice, a_param_that_the_game_refuses)
+{
+    const char *call = "record --sim derelict --ticks 5 -o a.simrec";
+    assert_way_out(format("%s --param creep=9 --param crates=1", call), "unusable",
+                   format("simctl %s --param crates=1 --param creeps=9", call));
+    assert_way_out(format("%s --param crates=1 --param creeps=-9", call), "unusable",
+                   format("simctl %s --param crates=1", call));
+    assert_way_out(format("%s --param gravity=1", call), "unusable", format("simctl %s", call));
+    write_text("a.json", "{\"sim\": \"derelict\", \"params\": {\"gravity\": 1}}");
+    assert_next("record a.json -o a.simrec", "unusable", "${EDITOR:-vi} a.json");
+}
+
+/* Only root could listen on port 1. */
+Test(advice, a_host_that_does_not_answer)
+{
+    assert_next("netsim --sim derelict --connect 127.0.0.1:1 --peer-timeout 0.5", "unusable",
+                "simctl netsim --sim derelict --peer-timeout 0.5 --listen 127.0.0.1:1");
+}
+
 Test(advice, the_help_of_sim_names_every_kind_of_game)
 {
     static const char *const commands[] = {"replay", "compare", "fuzz"};

@@ -192,6 +192,7 @@ Test(verify, a_failure_says_what_else_differs)
                                     build_game_with("clang", "tests/zoo/blip.c", ""));
     assert_contains(member(outcome, "notes"), "compiler is \\\"GNU C");
     assert_contains(member(outcome, "notes"), "clang");
+    assert_contains(member(outcome, "notes"), "only the recording's compiler has \\\"GNU");
     assert_member(simctl("replay replays/800.simrec --sim %s",
                          build_game_with("clang", "tests/zoo/blip.c", "-DFIXED")),
                   "notes", "[]");

@@ -67,6 +67,7 @@ Test(program_versions, a_table_that_lacks_a_field_is_no_pass)
     assert_verdict(stale, "unusable");
     assert_contains(member(stale, "results.0.message"), "units[*].morale");
     assert_contains(member(simctl("replay a.simrec --sim ./game"), "message"), "simctl layout");
+    assert_contains(member(simctl("replay a.simrec --sim ./game"), "next"), "layout --sim ./game");
 
     assert_verdict(simctl("%s", layout), "pass");
     build_with("int32_t morale;", "", with_table);

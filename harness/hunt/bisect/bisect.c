@@ -83,6 +83,11 @@ void bisect_trace(const struct bisect_def *def, struct bisection *bisection)
             result->tick);
     else if (def->sims[0])
         bisection->suspect = blame_builds(bisection->traces);
+    else if (result->changed_outside_tick)
+        result_note(
+            result,
+            "no store is blamed, since the state was wrong before this tick began; if a "
+            "`draw` hook calls the game's drawing and UI code, `check` names a store there");
     else
         bisection->suspect = blame_build(&bisection->traces[1], fields);
 }

@@ -180,10 +180,11 @@ static void blame(struct inquiry *inquiry, const size_t *members, size_t count,
     unsigned sources =
         KIND_BIT(KIND_RACE) | (has_world || has_variable ? 0 : KIND_BIT(KIND_SAVE_MUTATES));
     if (finding_is_echo(audit, finding, sources, false)) return;
-    if (audit->heap_address_matters &&
-        (!(has_world || has_variable) ||
-         finding_is_echo(audit, finding, KIND_BIT(KIND_ADDRESS), false)) &&
-        may_be_addresses(audit, witness->outcome.allocates_on_load))
+    bool is_instance = !has_world && !has_variable;
+    bool is_echo = finding_is_echo(audit, finding, KIND_BIT(KIND_ADDRESS), false);
+    /* A load that only frees moves the heap too, for what the ticks then allocate again. */
+    if ((is_instance || is_echo) &&
+        may_be_addresses(audit, witness->outcome.allocates_on_load || (is_instance && is_echo)))
         return;
     if (has_world) {
         finding->kind = KIND_WORLD_WRITE;
