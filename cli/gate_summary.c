@@ -65,6 +65,29 @@ static void print_group(const cJSON *group, struct report *report)
         report_line(report, STYLE_PLAIN, "  and %d more", count - FILES_OF_A_CAUSE_LISTED);
 }
 
+/* A green log must still say what it left unchecked. Most files skip the same things. */
+static void print_skips(struct report *report)
+{
+    const char *seen[PASSES_LISTED];
+    size_t count = 0;
+    const cJSON *item = NULL;
+    const cJSON *skip = NULL;
+    cJSON_ArrayForEach (item, member_list(report->members, "results")) {
+        cJSON_ArrayForEach (skip, member_list(item, "skipped")) {
+            const char *what = member_text(skip, "what");
+            size_t at = 0;
+            while (at < count && strcmp(seen[at], what) != 0) at++;
+            if (at < count) continue;
+            if (count == PASSES_LISTED) {
+                report_line(report, STYLE_DIM, "skipped  more, which --json and --html list");
+                return;
+            }
+            seen[count++] = what;
+            report_line(report, STYLE_DIM, "skipped  %s (%s)", what, member_text(skip, "why"));
+        }
+    }
+}
+
 static void print_table(const struct gate_tally *tally, struct report *report)
 {
     const cJSON *item = NULL;
@@ -217,6 +240,7 @@ void gate_conclude(const struct arguments *arguments, cJSON *results, struct rep
     uint64_t token = (uint64_t)(clock_seconds() * 1e9) * 0x9e3779b97f4a7c15u;
     if (on_github) report_line(report, STYLE_PLAIN, "::stop-commands::%016" PRIx64, token);
     print_table(&tally, report);
+    print_skips(report);
     hand_on_skips(report);
     if (on_github) report_line(report, STYLE_PLAIN, "::%016" PRIx64 "::", token);
     if (on_github) tell_github(report);

@@ -185,6 +185,15 @@ Test(verify, check_adds_the_audit)
     assert_verdict(simctl("verify b.simrec --check"), "pass");
 }
 
+Test(verify, a_pass_names_once_what_it_left_out)
+{
+    record_blips("30 40");
+    const char *game = build_game("tests/zoo/blip.c", "-DFIXED");
+    const char *count = "simctl verify replays --sim %s %s | grep -c '^skipped .*`draw` hook'";
+    cr_assert_str_eq(shell(count, game, "--check").out, "1\n");
+    cr_assert_str_eq(shell(count, game, "").out, "0\n");
+}
+
 Test(verify, a_failure_says_what_else_differs)
 {
     record_blips("800");

@@ -209,7 +209,8 @@ static void blame_group(struct inquiry *inquiry)
 {
     struct audit *audit = inquiry->audit;
     size_t count = inquiry->count;
-    struct finding *findings = count <= SMALL_GROUP ? calloc(count, sizeof *findings) : NULL;
+    bool is_small = count > 0 && count <= SMALL_GROUP;
+    struct finding *findings = is_small ? calloc(count, sizeof *findings) : NULL;
     struct trial *trials = findings ? calloc(count, sizeof *trials) : NULL;
     bool *carried = trials ? calloc(count, audit->plan.suspect_count) : NULL;
     if (count == 1 || !carried) {
