@@ -113,6 +113,21 @@ static void next_flag(struct report *report, const char *flag, const char *value
     report_next_word(report, value);
 }
 
+/* The audit of one build would not show how it differs from another. */
+static void suggest_bisect(const struct arguments *arguments, const struct sides *sides,
+                           const struct comparison *comparison, struct report *report)
+{
+    for (int i = 0; i < 2; i++) {
+        if (comparison->opinions[comparison->sides[i]] != OPINION_DIFFERS) continue;
+        options_next(arguments, "bisect", sides->words[comparison->sides[i]], report);
+        return;
+    }
+    report_next(report, "simctl bisect");
+    report_next_path(report, sides->words[comparison->sides[0]]);
+    report_next(report, "--sim FIRST_BUILD --sim SECOND_BUILD");
+    next_flag(report, "--content", argument(arguments, "--content"));
+}
+
 static void suggest_next(const struct arguments *arguments, const struct sides *sides,
                          const struct comparison *comparison, struct report *report)
 {
@@ -129,6 +144,13 @@ static void suggest_next(const struct arguments *arguments, const struct sides *
         next_flag(report, died ? "-o" : "--sim", died ? "small.simrec" : b);
         next_flag(report, "--content", argument(arguments, "--content"));
         next_flag(report, "--timeout", argument(arguments, "--timeout"));
+    } else if (comparison->kind == DIFFER_STATE && comparison->other_platforms) {
+        report_next(report, "simctl compare");
+        report_next_path(report, a);
+        next_flag(report, "--content", argument(arguments, "--content"));
+        report_next(report, "--matrix");
+    } else if (comparison->kind == DIFFER_STATE && comparison->other_builds) {
+        suggest_bisect(arguments, sides, comparison, report);
     } else {
         bool first_agrees = comparison->opinions[comparison->sides[0]] == OPINION_AGREES;
         options_next(arguments, comparison->kind == DIFFER_DEATH ? "replay" : "check",

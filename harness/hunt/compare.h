@@ -57,6 +57,7 @@ struct comparison {
     struct differences later;
     uint64_t later_tick;
     enum opinion opinions[MOST_SIDES];
+    bool other_builds, other_platforms; /* the two sides say that they were made by such */
 };
 
 struct compare_builds_def {

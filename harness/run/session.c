@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "os/checkout.h"
+#include "run/compilers.h"
 #include "run/play.h"
 
 bool session_start(struct session *session, struct child *child, const struct session_def *def,
@@ -84,37 +85,6 @@ static void note_if_differs(struct result *result, const struct header *recorded
                     header_text_name(which), theirs, own);
 }
 
-static bool has_word(const char *text, const char *word, size_t size)
-{
-    for (size_t length = 0; *text; text += length + strspn(text + length, " ")) {
-        length = strcspn(text, " ");
-        if (length == size && memcmp(text, word, size) == 0) return true;
-    }
-    return false;
-}
-
-static void list_own_words(const char *text, const char *other, char *list, size_t capacity)
-{
-    for (size_t length = 0; *text; text += length + strspn(text + length, " ")) {
-        length = strcspn(text, " ");
-        if (!has_word(other, text, length))
-            text_append(list, capacity, "%s%.*s", *list ? " " : "", (int)length, text);
-    }
-}
-
-/* One flag is hard to spot in two long lines. */
-static void note_flags(struct result *result, const char *recorded, const char *own)
-{
-    char theirs[sizeof((struct game_facts *)NULL)->compiler];
-    char only[2][160] = {"", ""};
-    text_copy(theirs, sizeof theirs, recorded);
-    if (!*theirs || !*own) return;
-    list_own_words(theirs, own, only[0], sizeof only[0]);
-    list_own_words(own, theirs, only[1], sizeof only[1]);
-    if (*only[0]) result_note(result, "only the recording's compiler has \"%s\"", only[0]);
-    if (*only[1]) result_note(result, "only this one's compiler has \"%s\"", only[1]);
-}
-
 /* Whoever has a recording that fails wants to know first what else is different. */
 static void compare_set_ups(const struct session *session, struct run *run)
 {
@@ -137,7 +107,10 @@ static void compare_set_ups(const struct session *session, struct run *run)
         note_if_differs(result, recorded, TEXT_COMMIT, commit, sizeof commit);
         note_if_differs(result, recorded, TEXT_PLATFORM, game->platform, sizeof game->platform);
         note_if_differs(result, recorded, TEXT_COMPILER, game->compiler, sizeof game->compiler);
-        note_flags(result, header_text(recorded, TEXT_COMPILER), game->compiler);
+        char compiler[sizeof game->compiler]; /* cut where this build's is */
+        text_copy(compiler, sizeof compiler, header_text(recorded, TEXT_COMPILER));
+        note_own_flags(result, "the recording", compiler, game->compiler);
+        note_own_flags(result, "this one", game->compiler, compiler);
     }
 }
 

@@ -247,3 +247,24 @@ Test(compare_recordings, a_file_that_cannot_be_read_is_named)
     assert_verdict(simctl("compare a.simrec missing"), "unusable");
     assert_verdict(simctl("compare - - <a.simrec"), "usage");
 }
+
+Test(compare_recordings, files_of_two_builds_are_said_to_be_so)
+{
+    shell("cp %s old.so; cp %s new.so", build_game("tests/zoo/blip.c", "-DFIXED"),
+          build_game("tests/zoo/blip.c", "-O1"));
+    simctl("record --sim old.so --ticks 800 -o a.simrec");
+    simctl("record --from a.simrec --sim new.so -o b.simrec");
+    struct outcome alone = simctl("compare a.simrec b.simrec");
+    assert_contains(member(alone, "notes"), "the build of a.simrec is");
+    assert_contains(member(alone, "notes"), "only b.simrec's compiler has");
+    assert_member(alone, "next", "simctl bisect a.simrec --sim FIRST_BUILD --sim SECOND_BUILD");
+    assert_member(simctl("compare a.simrec b.simrec --sim old.so"), "next",
+                  "simctl bisect b.simrec --sim old.so");
+
+    shell("simctl convert b.simrec -o - | sed '1s/Linux/Plan9/' >c.jsonl");
+    assert_member(simctl("compare a.simrec c.jsonl"), "next", "simctl compare a.simrec --matrix");
+
+    simctl("record --from a.simrec --sim %s -o d.simrec",
+           build_game("tests/zoo/blip.c", "-DFIXED -O1"));
+    assert_member(simctl("compare a.simrec d.simrec"), "notes", "[]");
+}

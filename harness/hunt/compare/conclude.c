@@ -1,9 +1,11 @@
 /* What a reading of recordings has shown, and what it has not. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "hunt/compare/reading.h"
 #include "hunt/compare/replay.h"
+#include "run/compilers.h"
 
 static bool shares_a_tick(const struct reading *reading, uint32_t index)
 {
@@ -88,6 +90,35 @@ static void tell_clues(struct reading *reading, uint32_t index)
     clues_tell(&reel->clues, reading->panel.sides[index].name, reading->result);
 }
 
+/* Whether the two sides that differ both have this text, and not the same one. */
+static bool note_if_differs(struct reading *reading, enum header_text which)
+{
+    const char *names[2];
+    const char *texts[2];
+    for (int i = 0; i < 2; i++) {
+        uint32_t side = reading->comparison->sides[i];
+        names[i] = reading->panel.sides[side].name;
+        texts[i] = header_text(&reading->reels[side].header, which);
+    }
+    if (!*texts[0] || !*texts[1] || strcmp(texts[0], texts[1]) == 0) return false;
+    for (int i = 0; i < 2 && which == TEXT_COMPILER; i++)
+        note_own_flags(reading->result, names[i], texts[i], texts[!i]);
+    if (which != TEXT_COMPILER)
+        result_note(reading->result, "the %s of %.200s is \"%.100s\", and of %.200s \"%.100s\"",
+                    header_text_name(which), names[0], texts[0], names[1], texts[1]);
+    return true;
+}
+
+/* Two players' files most often differ because their games do. */
+static void compare_set_ups(struct reading *reading)
+{
+    struct comparison *comparison = reading->comparison;
+    comparison->other_builds = note_if_differs(reading, TEXT_BUILD);
+    comparison->other_builds |= note_if_differs(reading, TEXT_COMMIT);
+    comparison->other_builds |= note_if_differs(reading, TEXT_COMPILER);
+    comparison->other_platforms = note_if_differs(reading, TEXT_PLATFORM);
+}
+
 void reading_conclude(struct reading *reading)
 {
     struct comparison *comparison = reading->comparison;
@@ -99,6 +130,8 @@ void reading_conclude(struct reading *reading)
     weigh_coverage(reading);
     for (uint32_t i = 0; comparison->kind != DIFFER_NOT && i < reading->panel.count; i++)
         tell_clues(reading, i);
+    if (comparison->kind == DIFFER_STATE || comparison->kind == DIFFER_DEATH)
+        compare_set_ups(reading);
     comparison->run.game.tick_rate = header->tick_rate;
     text_copy(comparison->run.game.name, sizeof comparison->run.game.name,
               header_text(header, TEXT_GAME));
