@@ -7,7 +7,7 @@
 #include "explore/trait.h"
 #include "run/child.h"
 
-enum { BYTES_PER_NODE = 384, MOST_TRAITS = 1 << 16, MOST_KNOWN = 1024 };
+enum { BYTES_PER_NODE = 384, MOST_TRAITS = 1 << 16, MOST_KNOWN = 1024, ESCAPE_TICKS = 16 };
 
 #define MOST_TAPE_SIZE (2u << 30)
 
@@ -89,6 +89,10 @@ uint32_t archive_add_node(struct archive *archive, struct node node, const uint8
         archive->is_full = true;
         return ROOT_NODE;
     }
+    const struct node *parent = &archive->nodes[node.parent];
+    node.is_doomed =
+        !node.has_setback && parent->is_doomed && parent->depth + parent->life > node.depth;
+    if (node.is_doomed) node.life = (uint8_t)(parent->depth + parent->life - node.depth);
     node.offset = archive->tape_size;
     node.last_row += node.offset;
     memcpy(archive->tape + node.offset, rows, node.size);
@@ -113,6 +117,22 @@ uint32_t archive_group(struct archive *archive, uint64_t key)
     const struct group *group =
         archive_item(archive, &archive->groups, &(struct group){.key = key});
     return group ? table_number(&archive->groups, group) : NO_GROUP;
+}
+
+void archive_note_life(struct archive *archive, uint32_t node, uint32_t tick, bool was_set_back)
+{
+    for (struct node *at = &archive->nodes[node]; at != archive->nodes;
+         at = &archive->nodes[at->parent]) {
+        uint32_t life = tick - at->depth < LONGEST_LIFE ? tick - at->depth : LONGEST_LIFE;
+        if (life + was_set_back <= at->life || at->life == LONGEST_LIFE) return;
+        /* A slightly longer fall is no escape. */
+        if (at->is_doomed && !was_set_back && life < (uint32_t)at->life + ESCAPE_TICKS &&
+            life < LONGEST_LIFE)
+            return;
+        at->life = (uint8_t)life;
+        at->is_doomed = was_set_back && life < LONGEST_LIFE;
+        if (at->has_setback) return;
+    }
 }
 
 bool archive_route(const struct archive *archive, uint32_t node, struct buffer *rows)

@@ -2,7 +2,14 @@
 
 #include <math.h>
 
-enum { NEWEST_CELLS = 8, CONTENDERS = 6, TURN_PICKS = 8 };
+enum {
+    NEWEST_CELLS = 8,
+    CONTENDERS = 6,
+    MOST_CONTENDERS = 48,
+    TURN_TICKS = 8,
+    FEWEST_SWEPT = 1024,
+    MOST_ROUNDS = 3
+};
 
 static uint32_t member_count(const struct choice *choice, uint32_t group)
 {
@@ -34,7 +41,7 @@ static double weigh(const struct choice *choice, const struct archive *archive, 
     return promise / (sqrt(count + 8.0) * staleness * (1 + group->given / 64.0));
 }
 
-static void catch_up(struct choice *choice, const struct archive *archive, const bool *in_use)
+static void catch_up(struct choice *choice, const struct archive *archive, const uint8_t *tiers)
 {
     for (uint32_t count = archive->cells.count; choice->cells_listed < count;
          choice->cells_listed++) {
@@ -45,8 +52,12 @@ static void catch_up(struct choice *choice, const struct archive *archive, const
     if (choice->picks_until_weighing-- > 0) return;
     double total = 0;
     choice->group_count = archive->groups.count;
+    static const double shares[TIER_COUNT] = {
+        [TIER_SINGLE] = 1, [TIER_NEIGHBOURS] = 1, [TIER_PAIR] = 0.1,
+        [TIER_WHOLE] = 1,  [TIER_FINE] = 0.2,     [TIER_ASIDE] = 0.05};
     for (uint32_t group = 0; group < choice->group_count; group++)
-        choice->weights_up_to[group] = total += in_use[group] ? weigh(choice, archive, group) : 0;
+        choice->weights_up_to[group] = total +=
+            shares[tiers[group]] * weigh(choice, archive, group);
     choice->picks_until_weighing = 8 + choice->group_count / 2;
 }
 
@@ -65,42 +76,70 @@ static uint32_t pick_group(const struct choice *choice, uint64_t *random)
     return low;
 }
 
-struct cell *choice_pick(struct choice *choice, struct archive *archive, const bool *in_use,
+struct cell *choice_pick(struct choice *choice, struct archive *archive, const struct plan *plan,
                          uint64_t *random)
 {
-    catch_up(choice, archive, in_use);
+    catch_up(choice, archive, plan->tiers);
     if (choice->group_count == 0) return NULL;
     uint32_t group = pick_group(choice, random);
     uint32_t count = member_count(choice, group);
-    if (count == 0 || !in_use[group]) return NULL;
+    if (count == 0 || plan->tiers[group] == TIER_UNUSED) return NULL;
 
-    /* Each power of two of age is as likely, and the least worn of a few wins. */
-    uint32_t scales = 33 - (uint32_t)__builtin_clz(count);
+    /* The least worn of a few wins. */
     uint32_t contenders = random_below(random, 4) == 0 ? 1 : CONTENDERS;
     struct cell *best = NULL;
-    uint64_t least_wear = UINT64_MAX;
+    double least_wear = INFINITY;
     for (uint32_t i = 0; i < contenders; i++) {
-        uint64_t scale = random_below(random, scales);
-        uint32_t age = (uint32_t)(random_below(random, (uint64_t)1 << scale) % count);
+        uint32_t age = any_age(random, count);
         struct cell *cell = member(choice, archive, group, age);
-        uint64_t wear = ((uint64_t)cell->picks + 4 * cell->visits + 16) * (1 + scale);
+        double wear = (cell->effort + 8.0 * cell->visits + 48) * (32 - __builtin_clz(age + 1));
         if (best && wear >= least_wear) continue;
         least_wear = wear;
         best = cell;
     }
-    best->picks++;
     ((struct group *)table_item(&archive->groups, group))->dry_picks++;
+    return best;
+}
+
+struct cell *choice_neglected(struct choice *choice, const struct archive *archive,
+                              const struct plan *plan, uint64_t *random)
+{
+    struct cell *best = NULL;
+    double least_wear = INFINITY;
+    catch_up(choice, archive, plan->tiers);
+    for (uint32_t i = 0; i < 3 * plan->landmark_count && i < MOST_CONTENDERS; i++) {
+        uint32_t group = plan->landmarks[random_below(random, plan->landmark_count)].group;
+        uint32_t count = member_count(choice, group);
+        if (count == 0) continue;
+        uint32_t age = any_age(random, count);
+        struct cell *cell = member(choice, archive, group, age);
+        /* What glides has no end of values, and only those at the edge are worth the effort. */
+        double oldness = plan->glides ? age + 2 : sqrt(age + 2);
+        double wear =
+            (cell->effort + (plan->glides ? 0 : 2.0 * cell->visits) + 256) * sqrt(count) * oldness;
+        if (wear >= least_wear) continue;
+        least_wear = wear;
+        best = cell;
+    }
     return best;
 }
 
 struct cell *choice_sweep(struct choice *choice, struct archive *archive, uint32_t group)
 {
     uint32_t count = group == NO_GROUP ? 0 : member_count(choice, group);
+    if (group != choice->swept_group) choice->swept = 0;
+    choice->swept_group = group;
     for (; choice->swept < count; choice->swept++) {
         struct cell *cell = member(choice, archive, group, count - 1 - choice->swept);
-        if (cell->picks >= TURN_PICKS) continue;
-        cell->picks++;
+        if (cell->effort >= (uint32_t)TURN_TICKS << choice->rounds) continue;
+        cell_charge(cell, 1);
         return cell;
+    }
+    /* Each round gives twice the turn. A few cells are soon done, and no sign of what is to come.
+     */
+    if (count >= FEWEST_SWEPT && choice->rounds < MOST_ROUNDS) {
+        choice->rounds++;
+        choice->swept = 0;
     }
     return NULL;
 }

@@ -3,23 +3,29 @@
 #ifndef EXPLORE_CHOICE_H
 #define EXPLORE_CHOICE_H
 
-#include "explore/archive.h"
+#include "explore/plan.h"
 
 /* Zeroed is empty. */
 struct choice {
     uint32_t cells_listed;
     uint32_t group_count; /* that were weighed */
     uint32_t picks_until_weighing;
+    uint32_t swept_group, rounds;
     uint32_t swept; /* the members of the swept group that have had their turn */
     struct buffer members[MOST_GROUPS]; /* the numbers of each group's cells, oldest first */
     double weights_up_to[MOST_GROUPS];
 };
 
-/* `in_use` says which groups to choose among. Returns NULL if they have no cells. */
-struct cell *choice_pick(struct choice *choice, struct archive *archive, const bool *in_use,
+/* Returns NULL if the plan's groups have no cells. */
+struct cell *choice_pick(struct choice *choice, struct archive *archive, const struct plan *plan,
                          uint64_t *random);
 
-/* The oldest cell of a group that has not yet had its turn, or NULL. Always give the same group. */
+/* A landmark under which little has been played, or NULL. */
+struct cell *choice_neglected(struct choice *choice, const struct archive *archive,
+                              const struct plan *plan, uint64_t *random);
+
+/* The oldest cell of a group that has not yet had its turn, or NULL. In a small puzzle the newest
+ * states are mostly dead ends, so all get a few taps. */
 struct cell *choice_sweep(struct choice *choice, struct archive *archive, uint32_t group);
 
 void choice_free(struct choice *choice);

@@ -10,10 +10,11 @@
 #define KNOWN_HANG_S 0.25
 
 enum {
-    MOST_REPORTS = 3, /* of one failure that no fresh process confirms */
-    WALL_DEATHS = 3,  /* at one tick that nothing has survived, before trips stop short of it */
-    DEATH_PICKS = 64, /* what a death counts as, against the cell that led to it */
-    HANG_REPEATS = 64 /* how many repeated crashes a repeated hang counts as */
+    MOST_REPORTS = 3,   /* of one failure that no fresh process confirms */
+    WALL_DEATHS = 3,    /* at one tick that nothing has survived, before trips stop short of it */
+    DEATH_PICKS = 64,   /* what a death counts as, against the group that led to it */
+    DEATH_EFFORT = 512, /* and against the cell */
+    HANG_REPEATS = 64   /* how many repeated crashes a repeated hang counts as */
 };
 
 void crew_learn_from_death(struct crew *crew, const struct post *post)
@@ -23,7 +24,7 @@ void crew_learn_from_death(struct crew *crew, const struct post *post)
     const struct desk *desk = post->desk;
     uint32_t tick = (uint32_t)crew->run.result.tick;
     if (desk->cell) {
-        desk->cell->picks += DEATH_PICKS;
+        cell_charge(desk->cell, DEATH_EFFORT);
         ((struct group *)table_item(&archive->groups, desk->cell->group))->dry_picks += DEATH_PICKS;
     }
     if (desk->style == PLAY_UNSEEN && desk->unseen_node != ROOT_NODE)

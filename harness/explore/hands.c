@@ -5,7 +5,7 @@
 #include "explore/rows.h"
 #include "scenario/input_roll.h"
 
-enum { TRIES = 48, NOBODY = MAX_PLAYERS };
+enum { TRIES = 48, TRIES_OF_A_KIND = 16, NOBODY = MAX_PLAYERS };
 
 bool hands_open(struct hands *hands, struct walker *walker)
 {
@@ -46,6 +46,13 @@ static uint32_t any_length(const struct hands *hands, uint32_t bits)
 {
     uint32_t scale = below(hands, bits + 1);
     return 1 + below(hands, 1u << scale);
+}
+
+/* The first as often as all the others. */
+static uint32_t any_seat(const struct hands *hands)
+{
+    uint32_t others = hands->match->players - 1;
+    return others == 0 || one_in(hands, 2) ? 0 : 1 + below(hands, others);
 }
 
 /* So that there is a recording to show it if `accepts` dies. */
@@ -114,9 +121,8 @@ static const simctl_input *proven_input(struct hands *hands, uint32_t seat)
     return &hands->seats.inputs[seat];
 }
 
-static uint32_t make_attempt(struct hands *hands, uint32_t seat)
+static uint32_t make_attempt(struct hands *hands, uint32_t seat, uint32_t percent)
 {
-    uint32_t percent = below(hands, 100);
     const simctl_input *model = &hands->seats.inputs[seat];
     if (percent >= 75 || (percent >= 45 && (model->absent || model->size == 0)))
         model = proven_input(hands, seat);
@@ -129,19 +135,21 @@ static uint32_t make_attempt(struct hands *hands, uint32_t seat)
     return size;
 }
 
-/* A seat for which nothing is accepted stays as it was. */
 static bool is_zeros(const uint8_t *bytes, uint32_t size)
 {
     while (size > 0 && bytes[size - 1] == 0) size--;
     return size == 0;
 }
 
+/* A seat for which nothing is accepted stays as it was. */
 static void move(struct hands *hands, uint32_t seat)
 {
     if (one_in(hands, 10) && rest(hands, seat)) return;
     struct desk *desk = hands->walker->post->desk;
-    for (uint32_t i = 0; i < TRIES; i++) {
-        uint32_t size = make_attempt(hands, seat);
+    /* One kind of attempt is kept to for long, or a picky game would get little but copies. */
+    for (uint32_t i = 0, percent = 0; i < TRIES; i++) {
+        if (i % TRIES_OF_A_KIND == 0) percent = below(hands, 100);
+        uint32_t size = make_attempt(hands, seat, percent);
         bool is_blank = is_zeros(attempt_of(hands), size);
         desk->inputs_made += !is_blank;
         if (!offer(hands, seat, size)) continue;
@@ -169,7 +177,25 @@ static void choose_splice(struct hands *hands, uint32_t from)
     for (uint32_t skip = one_in(hands, 2) ? below(hands, ticks) : 0; skip > 0; skip--)
         row_skip(&rows, hands->match);
     hands->splice_row = hands->splice_start = rows.at;
+    /* The nodes of one trip follow each other on the tape. */
+    for (uint32_t more = any_length(hands, 6) - 1; more > 0 && number + 1 < archive->node_count &&
+                                                   archive->nodes[number + 1].parent == number;
+         more--)
+        rows.left += archive->nodes[++number].size;
     hands->splice_end = rows.at + rows.left;
+}
+
+/* What got this far is likely to get further: in a platformer, mostly "right" and "right, jump". */
+static void recall_habits(struct hands *hands, uint32_t from)
+{
+    const struct node *nodes = hands->archive->nodes;
+    uint32_t stride = any_length(hands, 3);
+    hands->habit_count = 0;
+    for (uint32_t i = 0; from != ROOT_NODE && hands->habit_count < MOST_HABITS;
+         from = nodes[from].parent)
+        if (i++ % stride == 0) hands->habits[hands->habit_count++] = nodes[from].last_row;
+    if (hands->habit_count == 0) hands->style = PLAY_MASH;
+    hands->hold_bits = below(hands, 7);
 }
 
 static void take_seats(struct hands *hands, uint32_t from)
@@ -205,17 +231,19 @@ uint32_t hands_begin(struct hands *hands, enum style_of_play style, uint32_t nod
         hands->splice_row = hands->archive->tape + nodes[node].last_row;
         return 4 * any_length(hands, 4);
     }
-    hands->churn = style == PLAY_IDLE || !one_in(hands, 4) ? 0
+    hands->churn = style == PLAY_IDLE || !one_in(hands, 6) ? 0
                    : style == PLAY_TAP                     ? 1
                                                            : any_length(hands, 7);
     hands->soloist = NOBODY;
-    if (style <= PLAY_HOLD && hands->churn == 0 && !one_in(hands, 3))
-        hands->soloist = one_in(hands, 2) ? 0 : below(hands, hands->match->players);
+    if (style <= PLAY_HABIT && hands->churn == 0 && !one_in(hands, 4))
+        hands->soloist = any_seat(hands);
     hands->jostle = one_in(hands, 2) ? 0 : 16 * any_length(hands, 4);
     hands->period = one_in(hands, 2) ? 0 : 1 + any_length(hands, 3);
     take_seats(hands, node);
     if (style == PLAY_SPLICE) choose_splice(hands, node);
+    if (style == PLAY_HABIT) recall_habits(hands, node);
     switch (style) {
+    case PLAY_HABIT: return (2 + below(hands, 2)) << hands->hold_bits;
     case PLAY_TAP: return any_length(hands, 2);
     case PLAY_MASH:
     case PLAY_HOLD: return 4 * any_length(hands, 5);
@@ -232,6 +260,19 @@ static void mash(struct hands *hands, uint32_t seat)
         move(hands, seat);
     } else if (hands->match->variable_input && one_in(hands, 2)) {
         rest(hands, seat);
+    }
+    hands->wait_ticks[seat]--;
+}
+
+static void repeat_habit(struct hands *hands, uint32_t seat)
+{
+    if (hands->wait_ticks[seat] == 0) {
+        hands->wait_ticks[seat] = 1 + below(hands, 1u << hands->hold_bits);
+        uint32_t row = hands->habits[below(hands, hands->habit_count)];
+        row_read(hands->archive->tape + row, &hands->model, hands->match->players);
+        const simctl_input *habit = &hands->model.inputs[seat];
+        if (habit->absent || one_in(hands, 8) || !offer(hands, seat, copy_to_attempt(hands, habit)))
+            move(hands, seat);
     }
     hands->wait_ticks[seat]--;
 }
@@ -289,7 +330,7 @@ static bool splice(struct hands *hands)
 
 static void nudge(struct hands *hands)
 {
-    uint32_t seat = one_in(hands, 2) ? 0 : below(hands, hands->match->players);
+    uint32_t seat = any_seat(hands);
     row_read(hands->splice_row, &hands->seats, hands->match->players);
     if (hands->seats.inputs[seat].absent) return;
     uint32_t size = copy_to_attempt(hands, &hands->seats.inputs[seat]);
@@ -310,6 +351,7 @@ static void play_seats(struct hands *hands)
         if (hands->style == PLAY_TAP) move(hands, seat);
         if (hands->style == PLAY_MASH) mash(hands, seat);
         if (hands->style == PLAY_HOLD) hold(hands, seat);
+        if (hands->style == PLAY_HABIT) repeat_habit(hands, seat);
         if (hands->style == PLAY_BOT) ask_bot(hands, seat);
     }
     if (!one_in(hands, hands->churn)) return;

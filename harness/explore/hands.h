@@ -7,6 +7,8 @@
 #include "explore/tweak.h"
 #include "explore/walker.h"
 
+enum { MOST_HABITS = 64 };
+
 struct hands {
     struct walker *walker;
     const struct header *match;
@@ -23,6 +25,8 @@ struct hands {
     uint32_t churn;   /* someone joins or leaves once in so many ticks; 0 for never */
     uint32_t jostle;  /* the bot is overruled once in so many ticks; 0 for never */
     uint32_t period;  /* a held input is let go once in so many ticks; 0 for never */
+    uint32_t habits[MOST_HABITS], habit_count; /* rows on the tape */
+    uint32_t hold_bits;                        /* a habit is held for up to 2 to this power ticks */
     uint32_t wait_ticks[MAX_PLAYERS];
     const uint8_t *splice_start, *splice_end, *splice_row;
 };

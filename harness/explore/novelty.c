@@ -1,11 +1,20 @@
 #include "explore/novelty.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/bytes.h"
 #include "explore/coverage.h"
 
-enum { STRETCH_SIZE = 256, BUSY_BLUR = 4, WORN_VISITS = 100, HARD_PICKS = 3, FLOOD_GIVEN = 160 };
+enum {
+    STRETCH_SIZE = 256,
+    BUSY_BLUR = 4,
+    WORN_VISITS = 100,
+    RARE_VISITS = 30,
+    SPENT_EFFORT = 100,
+    HARD_PICKS = 3,
+    FLOOD_GIVEN = 160
+};
 
 static const struct slot *slots_of(const struct novelty *novelty)
 {
@@ -41,10 +50,12 @@ bool novelty_revise(struct novelty *novelty)
     return plan_revise(&novelty->plan, novelty->archive, &novelty->sight);
 }
 
-bool novelty_open(struct novelty *novelty, struct archive *archive, const struct imager *imager)
+bool novelty_open(struct novelty *novelty, struct archive *archive, const struct imager *imager,
+                  uint32_t players)
 {
     memset(novelty, 0, sizeof *novelty);
     novelty->archive = archive;
+    novelty->plan.players = players;
     if (!sight_open(&novelty->sight, imager) || !look(novelty, imager)) return false;
     copy_sight(novelty, &novelty->initial);
     return novelty_revise(novelty);
@@ -121,6 +132,13 @@ bool novelty_look(struct novelty *novelty, const struct imager *imager, uint32_t
     return !novelty->changes.failed;
 }
 
+/* A rare cell may have led nowhere because of what does not count, as a monster in the way. */
+static bool is_spent(const struct novelty *novelty, const struct cell *cell)
+{
+    return !novelty->plan.glides && cell->visits < RARE_VISITS &&
+           cell->effort > cell->renewal_effort + SPENT_EFFORT;
+}
+
 static void consider(struct novelty *novelty, uint64_t key, uint32_t group)
 {
     if (group == NO_GROUP) return;
@@ -134,57 +152,88 @@ static void consider(struct novelty *novelty, uint64_t key, uint32_t group)
     if (cell) {
         novelty->worn_cells_met += cell->visits >= WORN_VISITS;
         if (cell->visits < MOST_VISITS) cell->visits++;
-        if (novelty->tick >= archive->nodes[cell->node].depth / 4 * 3 || novelty->plan.is_busy)
-            return;
+        bool is_shortcut = novelty->tick < archive->nodes[cell->node].depth / 4 * 3;
+        if (novelty->plan.is_busy || !(is_shortcut || is_spent(novelty, cell))) return;
     }
     if (novelty->news_count < MOST_NEWS)
-        novelty->news[novelty->news_count++] = (struct news){key, group};
+        novelty->news[novelty->news_count++] =
+            (struct news){key, group, cell == NULL || is_spent(novelty, cell)};
 }
 
 /* Stands for "this slot has this value". Sums of these stand for combinations. */
-static uint64_t fact(const struct novelty *novelty, uint32_t index)
+static uint64_t fact(const struct novelty *novelty, uint32_t index, int blur)
 {
     const struct slot *slot = &slots_of(novelty)[index];
     const struct watched *watched = plan_watched(&novelty->plan, index);
     struct reading value = slot_read(slot, novelty->sight.bytes);
     return key_of(watched->is_busy ? slot->family : slot->key,
-                  trait_class(watched->trait, value, watched->is_busy ? BUSY_BLUR : 0));
+                  trait_class(watched->trait, value, watched->is_busy ? BUSY_BLUR : blur));
 }
 
 /* Slots that are as they began add nothing, so old sums hold when a slot joins the list. */
-static uint64_t facts(const struct novelty *novelty, const uint32_t *list, uint32_t count)
+static uint64_t facts(const struct novelty *novelty, const struct ensemble *ensemble)
 {
     uint64_t sum = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const struct slot *slot = &slots_of(novelty)[list[i]];
+    for (uint32_t i = 0; i < ensemble->count; i++) {
+        const struct slot *slot = &slots_of(novelty)[ensemble->slots[i]];
         if (slot_read(slot, novelty->sight.bytes).bits !=
             slot_read(slot, novelty->initial.data).bits)
-            sum += fact(novelty, list[i]);
+            sum += fact(novelty, ensemble->slots[i], 0);
     }
     return sum;
 }
 
 static uint64_t mode_of(struct novelty *novelty)
 {
-    if (!novelty->knows_mode)
-        novelty->mode = facts(novelty, novelty->plan.modes, novelty->plan.mode_count);
+    if (!novelty->knows_mode) novelty->mode = facts(novelty, &novelty->plan.mode);
     novelty->knows_mode = true;
     return novelty->mode;
 }
 
-static void judge_combinations(struct novelty *novelty, const struct watched *watched)
+static uint64_t combined(const struct novelty *novelty, const struct combination *combination)
+{
+    uint64_t key = 0;
+    for (uint32_t i = 0; i < combination->count; i++)
+        key += fact(novelty, combination->slots[i], combination->blurs[i]);
+    return key;
+}
+
+/* Has the change taken the slot to another class, as the combination sees it? */
+static bool crosses(const struct watched *watched, const struct change *change,
+                    const struct combination *combination)
+{
+    uint32_t i = 0;
+    while (combination->slots[i] != change->slot) i++;
+    int blur = combination->blurs[i];
+    return watched->is_busy || trait_class(watched->trait, change->before, blur) !=
+                                   trait_class(watched->trait, change->after, blur);
+}
+
+static void judge_combinations(struct novelty *novelty, const struct change *change)
 {
     const struct plan *plan = &novelty->plan;
+    const struct watched *watched = plan_watched(plan, change->slot);
     for (uint32_t i = 0; i < watched->link_count; i++) {
         uint32_t number = BUFFER_ITEMS(plan->links, uint32_t)[watched->first_link + i];
         const struct combination *combination =
             BUFFER_ITEMS(plan->combinations, struct combination) + number;
-        uint64_t key = 0;
-        for (uint32_t k = 0; k < combination->count; k++)
-            key += fact(novelty, combination->slots[k]);
+        if (!crosses(watched, change, combination)) continue;
+        uint64_t key = combined(novelty, combination);
         consider(novelty, key, combination->group);
         if (combination->group_in_mode != NO_GROUP && mode_of(novelty) != 0)
             consider(novelty, key + novelty->mode, combination->group_in_mode);
+    }
+}
+
+void novelty_landmarks(const struct novelty *novelty, struct landmarks *landmarks)
+{
+    const struct table *table = &novelty->archive->cells;
+    landmarks->count = 0;
+    for (uint32_t i = 0; i < novelty->plan.landmark_count; i++) {
+        const struct combination *landmark = &novelty->plan.landmarks[i];
+        const struct cell *cell =
+            table_find(table, key_of(combined(novelty, landmark), landmark->group));
+        if (cell) landmarks->cells[landmarks->count++] = table_number(table, cell);
     }
 }
 
@@ -200,30 +249,55 @@ static void judge_code(void *context, uint32_t point, uint16_t times)
     consider(novelty, key_of(point, times), novelty->plan.code_group);
 }
 
+static void judge_ensemble(struct novelty *novelty, const struct ensemble *ensemble)
+{
+    if (ensemble->count > 0) consider(novelty, facts(novelty, ensemble), ensemble->group);
+}
+
 void novelty_judge(struct novelty *novelty, enum pace pace)
 {
     const struct plan *plan = &novelty->plan;
     const struct change *changes = BUFFER_ITEMS(novelty->changes, struct change);
     size_t count = BUFFER_COUNT(novelty->changes, struct change);
-    bool mode_changed = false;
+    struct watched changed = {0};
     novelty->news_count = novelty->cells_met = novelty->worn_cells_met = 0;
-    novelty->is_hasty = false;
+    novelty->is_hasty = novelty->was_set_back = false;
     coverage_each_new(novelty->archive->code_seen, judge_code, novelty);
     novelty->is_hasty = plan->is_busy && pace == PACE_EVERY_TICK;
-    for (size_t i = 0; i < count; i++) mode_changed |= plan_watched(plan, changes[i].slot)->is_mode;
-    if (mode_changed) {
-        novelty->knows_mode = false;
-        consider(novelty, mode_of(novelty), plan->mode_group);
-    }
     for (size_t i = 0; i < count; i++) {
         const struct watched *watched = plan_watched(plan, changes[i].slot);
+        changed.is_mode |= watched->is_mode;
+        changed.is_gist |= watched->is_gist;
+        changed.is_core |= watched->is_core;
+    }
+    if (changed.is_mode) {
+        novelty->knows_mode = false;
+        consider(novelty, mode_of(novelty), plan->mode.group);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct change *change = &changes[i];
+        const struct watched *watched = plan_watched(plan, change->slot);
         if (!watched->trait || watched->group == NO_GROUP) continue;
         if (watched->is_busy && pace == PACE_EVERY_TICK) continue;
-        consider(novelty, fact(novelty, changes[i].slot), watched->group);
-        judge_combinations(novelty, watched);
+        if (watched->is_core && trait_leaps(watched->trait, change->before, change->after))
+            novelty->was_set_back = true;
+        consider(novelty, fact(novelty, change->slot, 0), watched->group);
+        judge_combinations(novelty, change);
     }
-    if (count > 0 && plan->whole_count > 2)
-        consider(novelty, facts(novelty, plan->whole, plan->whole_count), plan->whole_group);
+    if (changed.is_gist) judge_ensemble(novelty, &plan->gist);
+    if (changed.is_core) judge_ensemble(novelty, &plan->whole);
+    /* A flicker is no move. */
+    if (!changed.is_gist && plan->gist.count > 0) novelty->cells_met = 0;
+}
+
+bool novelty_leads_on(const struct novelty *novelty)
+{
+    for (uint32_t i = 0; i < novelty->news_count; i++) {
+        enum tier tier = novelty->plan.tiers[novelty->news[i].group];
+        if (!novelty->news[i].is_new) continue;
+        if (tier == TIER_SINGLE || tier == TIER_NEIGHBOURS || tier == TIER_WHOLE) return true;
+    }
+    return false;
 }
 
 static void credit(struct group *group, bool is_own)
@@ -232,23 +306,48 @@ static void credit(struct group *group, bool is_own)
     group->earned = (uint8_t)(was_hard && is_own ? group->earned / 2 + 128 : group->earned * 7 / 8);
     group->given = (uint8_t)(was_hard ? group->given / 2 : group->given * 7 / 8 + 32);
     group->dry_picks = 0;
+    group->size++;
+}
+
+/* A new cell is worth the more, the fewer of its kind there are. */
+static void appraise(struct novelty *novelty, struct cell *cell, uint32_t *best_rank)
+{
+    const struct group *group = table_item(&novelty->archive->groups, cell->group);
+    enum tier tier = novelty->plan.tiers[cell->group];
+    if (tier == TIER_ASIDE) return;
+    novelty->worth = fmax(novelty->worth, (tier == TIER_FINE ? 0.125 : 1) / (group->size + 8));
+    uint32_t rank = cell->group == plan_grid_group(&novelty->plan) ? 0
+                    : tier == TIER_FINE                            ? UINT32_MAX - 1
+                                                                   : group->size;
+    if (rank >= *best_rank) return;
+    *best_rank = rank;
+    novelty->emblem = cell;
 }
 
 bool novelty_publish(struct novelty *novelty, uint32_t node, uint32_t from_group)
 {
     struct archive *archive = novelty->archive;
     uint32_t count_before = archive->cells.count;
+    uint32_t best_rank = UINT32_MAX;
+    novelty->emblem = NULL;
+    novelty->worth = 0;
     for (uint32_t i = 0; i < novelty->news_count; i++) {
         const struct news *news = &novelty->news[i];
         uint32_t count = archive->cells.count;
-        struct cell *cell =
-            table_add(&archive->cells, &(struct cell){news->key, node, news->group, 0, 0});
-        if (!cell)
+        struct cell *cell = table_add(
+            &archive->cells, &(struct cell){.key = news->key, .node = node, .group = news->group});
+        if (!cell) {
             archive->is_full = true;
-        else if (archive->cells.count > count)
+        } else if (archive->cells.count > count) {
             credit(table_item(&archive->groups, news->group), news->group == from_group);
-        else if (archive->nodes[node].depth < archive->nodes[cell->node].depth)
-            *cell = (struct cell){cell->key, node, cell->group, 0, cell->visits};
+            appraise(novelty, cell, &best_rank);
+        } else if (is_spent(novelty, cell)) {
+            cell->node = node;
+            cell->renewal_effort = 2 * cell->renewal_effort + cell->effort;
+            cell->effort /= 2;
+        } else if (archive->nodes[node].depth < archive->nodes[cell->node].depth) {
+            cell->node = node;
+        }
     }
     return archive->cells.count > count_before;
 }

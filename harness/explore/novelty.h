@@ -6,10 +6,16 @@
 
 enum { MOST_NEWS = 256 };
 
-/* A cell that is new, or has just been reached much sooner than before. */
+/* A cell that is new, or wants another node, or has just been reached much sooner than before. */
 struct news {
     uint64_t key;
     uint32_t group;
+    bool is_new; /* or as good as new */
+};
+
+struct landmarks {
+    uint32_t count;
+    uint32_t cells[MOST_LANDMARKS];
 };
 
 struct change {
@@ -30,6 +36,10 @@ struct novelty {
     bool plan_is_stale;
     bool is_hasty; /* this judgement passes over the groups that grow by themselves */
     uint32_t cells_met, worn_cells_met; /* in the last judgement */
+    bool was_set_back;                  /* likewise */
+    /* Of the news that was last published: the cell that says most about it, or NULL. */
+    struct cell *emblem;
+    double worth;
     uint32_t news_count;
     struct news news[MOST_NEWS];
 };
@@ -37,7 +47,8 @@ struct novelty {
 /* Those that take an imager need what sight_look does. They fail only for lack of memory. */
 
 /* Takes state 0. It needs freeing on failure too. */
-bool novelty_open(struct novelty *novelty, struct archive *archive, const struct imager *imager);
+bool novelty_open(struct novelty *novelty, struct archive *archive, const struct imager *imager,
+                  uint32_t players);
 
 /* Takes the state from which play goes on. */
 bool novelty_begin(struct novelty *novelty, const struct imager *imager);
@@ -49,6 +60,9 @@ bool novelty_look(struct novelty *novelty, const struct imager *imager, uint32_t
 /* Fills in the news from those changes, and from the code that ran. */
 void novelty_judge(struct novelty *novelty, enum pace pace);
 
+/* Is there news that is worth playing on for? */
+bool novelty_leads_on(const struct novelty *novelty);
+
 /* Did the last tick lead only to where the search has been many times? */
 static inline bool novelty_is_worn(const struct novelty *novelty)
 {
@@ -58,6 +72,9 @@ static inline bool novelty_is_worn(const struct novelty *novelty)
 /* With the archive's lock: makes the news lead to a node. `from_group` is that of the cell which
  * the trip set out from. Returns whether any of it was new. */
 bool novelty_publish(struct novelty *novelty, uint32_t node, uint32_t from_group);
+
+/* Lists those that are true of the latest state. */
+void novelty_landmarks(const struct novelty *novelty, struct landmarks *landmarks);
 
 bool novelty_revise(struct novelty *novelty);
 void novelty_free(struct novelty *novelty);

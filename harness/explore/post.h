@@ -14,6 +14,7 @@ enum style_of_play {
     PLAY_TAP,      /* a tick or two of something else */
     PLAY_MASH,     /* presses and holds of all lengths */
     PLAY_HOLD,     /* one input, held or hammered */
+    PLAY_HABIT,    /* the inputs that led here, in a new order */
     PLAY_SPLICE,   /* what was played somewhere else */
     PLAY_BOT,      /* the game's bot, jostled at times */
     PLAY_MARATHON, /* one match that goes on and on */
@@ -35,6 +36,12 @@ struct orders {
 /* Why a worker stopped of its own accord. The rows that show it are on its desk. */
 enum alarm { ALARM_NONE, ALARM_INVARIANT, ALARM_ROLLBACK, ALARM_BUILDS_DIFFER };
 
+/* How one style of play stands; see explore/rota.h. */
+struct account {
+    double due; /* the style with the least is next */
+    double yield;
+};
+
 /* One worker's. It outlives the process, and the next one takes up from it. */
 struct desk {
     uint64_t random;
@@ -42,6 +49,9 @@ struct desk {
     uint64_t ticks_by_style[PLAY_COUNT], ticks_rolled_back;
     uint64_t ticks_compared, doubts;
     uint64_t inputs_made, inputs_accepted; /* that the search made up, and are not all zeros */
+    struct account accounts[PLAY_COUNT];
+    uint64_t ticks_settled; /* in the accounts */
+    double worth;           /* of what has been found since */
     uint32_t studies;
     uint32_t deepest; /* the latest tick that it survived */
     /* The game has always died past this tick, so trips end there, until `ticks` is this many. */

@@ -12,7 +12,8 @@ enum {
     LONGEST_VECTOR = 4, /* a longer array is many things, not one */
     LONGEST_SQUAD = 16, /* and one longer than this is a crowd */
     ARRAY_FAMILIES = 16,
-    LONGEST_COLUMN_BITS = 16
+    LONGEST_COLUMN_BITS = 16,
+    MOST_KINDS = 32
 };
 
 static uint64_t name_key(uint64_t parent, const char *name)
@@ -139,6 +140,8 @@ struct placed_column {
     uint64_t key, parent_key;
     uint32_t count_offset;
     uint32_t block_count;
+    bool has_names; /* its entries' ids have been too large to be kinds */
+    bool has_kinds; /* they have been out of order, which serial numbers seldom are */
     uint32_t block_offsets[LONGEST_COLUMN_BITS + 1];
 };
 
@@ -158,7 +161,8 @@ static uint32_t make_room(struct sight *sight, size_t size)
 
 static void place_column(struct sight *sight, uint64_t key, uint64_t parent_key)
 {
-    struct placed_column column = {key, parent_key, make_room(sight, sizeof(uint32_t)), 0, {0}};
+    struct placed_column column = {
+        .key = key, .parent_key = parent_key, .count_offset = make_room(sight, sizeof(uint32_t))};
     struct slot count = {.key = key,
                          .family = key,
                          .entity = key_of(parent_key, 0),
@@ -219,6 +223,37 @@ static uint64_t column_key(const struct column *column)
     return key_of(name_key(column_key(column->parent), column->name), column->type);
 }
 
+/* Small ids in no order are kinds of thing, as in bag[ORE].count. Each gets a place of its own, so
+ * that it stays there when others come and go. */
+static void sort_by_kind(struct sight *sight, uint32_t number, const struct column *column,
+                         struct values *values)
+{
+    struct placed_column *placed = BUFFER_ITEMS(sight->columns, struct placed_column) + number;
+    const struct column *group = column->parent;
+    if (placed->has_names || values->type >= COLUMN_GROUP || group->type != COLUMN_GROUP ||
+        group->data.size != column->entries * sizeof(uint64_t) ||
+        values->count != column->entries * values->per_entry)
+        return;
+    uint64_t kinds = 0;
+    for (uint32_t i = 0; i < column->entries; i++) {
+        uint64_t id = load_u64(group->data.data + i * sizeof id);
+        placed->has_names = id >= MOST_KINDS || kinds >> id & 1;
+        if (placed->has_names) return;
+        placed->has_kinds |= kinds >> id != 0;
+        kinds |= (uint64_t)1 << id;
+    }
+    if (!placed->has_kinds || kinds == 0) return;
+    uint32_t kind_count = 64 - (uint32_t)__builtin_clzll(kinds);
+    size_t size = (size_t)values->per_entry * column_item_size(values->type);
+    sight->by_kind.size = 0;
+    if (!buffer_append_zeros(&sight->by_kind, kind_count * size)) return;
+    for (uint32_t i = 0; i < column->entries; i++)
+        memcpy(sight->by_kind.data + load_u64(group->data.data + i * sizeof(uint64_t)) * size,
+               values->data + i * size, size);
+    values->data = sight->by_kind.data;
+    values->count = kind_count * values->per_entry;
+}
+
 static void copy_described(struct sight *sight, const struct described *described)
 {
     for (uint32_t i = 0; i < described_count(described); i++) {
@@ -229,7 +264,9 @@ static void copy_described(struct sight *sight, const struct described *describe
         if (column->left_out || column->entries == 0) continue;
         uint32_t count = (uint32_t)(column->data.size / column_item_size(column->type));
         uint32_t per_entry = count > column->entries ? count / column->entries : 1;
-        copy_column(sight, i, &(struct values){column->data.data, column->type, count, per_entry});
+        struct values values = {column->data.data, column->type, count, per_entry};
+        sort_by_kind(sight, i, column, &values);
+        copy_column(sight, i, &values);
     }
 }
 
@@ -288,4 +325,5 @@ void sight_free(struct sight *sight)
     buffer_free(&sight->slots);
     buffer_free(&sight->copy);
     buffer_free(&sight->columns);
+    buffer_free(&sight->by_kind);
 }

@@ -28,7 +28,7 @@ struct sight {
     const uint8_t *bytes; /* whole words of it can be read */
     size_t size;
     uint32_t field_count;
-    struct buffer copy, columns;
+    struct buffer copy, columns, by_kind;
 };
 
 /* These fail only for lack of memory. */
@@ -37,6 +37,11 @@ bool sight_open(struct sight *sight, const struct imager *imager);
 /* Is the imager's latest image what a look needs? Otherwise the live state will do. */
 bool sight_needs_image(const struct imager *imager);
 bool sight_look(struct sight *sight, const struct imager *imager);
+
+static inline const struct slot *sight_slot(const struct sight *sight, uint32_t slot)
+{
+    return BUFFER_ITEMS(sight->slots, struct slot) + slot;
+}
 
 struct reading slot_read(const struct slot *slot, const uint8_t *bytes);
 

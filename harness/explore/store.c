@@ -111,7 +111,7 @@ static void put_cells(struct buffer *out, const struct archive *archive,
         buffer_put_u64(out, cell->key);
         buffer_put_u32(out, selection->numbers[cell->node]);
         buffer_put_u32(out, cell->group);
-        buffer_put_u32(out, cell->picks);
+        buffer_put_u32(out, cell->effort);
         buffer_put_u32(out, cell->visits);
     }
 }
@@ -120,6 +120,7 @@ static void put_traits(struct buffer *out, const struct archive *archive)
 {
     uint32_t count = archive->traits.count;
     buffer_put_u64(out, archive->studied_ticks);
+    buffer_put_u64(out, archive->idle_ticks);
     buffer_put_u32(out, count);
     for (uint32_t i = 0; i < count; i++) {
         const struct trait *trait = table_item(&archive->traits, i);
@@ -127,7 +128,8 @@ static void put_traits(struct buffer *out, const struct archive *archive)
                                   trait->changes,         trait->jumps,
                                   trait->stamps,          trait->ups,
                                   trait->downs,           (uint32_t)trait->step,
-                                  (uint32_t)trait->grain, (uint32_t)trait->echo_score};
+                                  (uint32_t)trait->grain, (uint32_t)trait->echo_score,
+                                  trait->idle_changes};
         buffer_put_u64(out, trait->key);
         buffer_put_u64(out, trait->values_seen);
         put_real(out, trait->low);
@@ -248,10 +250,12 @@ static bool take_cells(struct cursor *cursor, struct archive *archive)
         struct cell cell = {.key = cursor_u64(cursor)};
         cell.node = cursor_u32(cursor);
         cell.group = cursor_u32(cursor);
-        cell.picks = cursor_u32(cursor);
+        cell.effort = cursor_u32(cursor);
         cell.visits = cursor_u32(cursor);
+        cell.renewal_effort = cell.effort;
         if (cell.group >= archive->groups.count) return false;
-        if (cell.node < archive->node_count) table_add(&archive->cells, &cell);
+        if (cell.node < archive->node_count && table_add(&archive->cells, &cell))
+            ((struct group *)table_item(&archive->groups, cell.group))->size++;
     }
     return archive->groups.count == group_count;
 }
@@ -259,6 +263,7 @@ static bool take_cells(struct cursor *cursor, struct archive *archive)
 static bool take_traits(struct cursor *cursor, struct archive *archive)
 {
     archive->studied_ticks = cursor_u64(cursor);
+    archive->idle_ticks = cursor_u64(cursor);
     for (uint32_t left = cursor_u32(cursor); left > 0 && !cursor->overrun; left--) {
         struct trait trait = {.key = cursor_u64(cursor)};
         uint32_t *const words[] = {&trait.flags, &trait.lively_changes, &trait.changes,
@@ -271,6 +276,7 @@ static bool take_traits(struct cursor *cursor, struct archive *archive)
         trait.step = (int32_t)cursor_u32(cursor);
         trait.grain = (int32_t)cursor_u32(cursor);
         trait.echo_score = (int32_t)cursor_u32(cursor);
+        trait.idle_changes = cursor_u32(cursor);
         if (llabs(trait.step) > MOST_EXPONENT || llabs(trait.grain) > MOST_EXPONENT) return false;
         table_add(&archive->traits, &trait);
     }

@@ -1,4 +1,15 @@
-/* An archive as bytes, so that a search can be resumed. docs/fuzz.md lays the format out. */
+/* An archive as bytes, so that a search can be resumed. It is little-endian, and each list but the
+ * last starts with a 32-bit count:
+ *
+ *   signature      "SIMFUZZ\n", and a 32-bit version
+ *   match          a 32-bit size, and a recording's header
+ *   totals         ticks and states, 64 bits each
+ *   nodes          parent, flags and size, 32 bits each; then the rows (see explore/rows.h)
+ *   groups, cells  what was new, by 64-bit key, with the node that leads there and its tallies
+ *   traits         the ticks studied with hands on and off, 64 bits each; then a list of them
+ *   code           up to the checksum: each point reached and its counts, 32 bits each
+ *   checksum       XXH3-64 of all before it
+ */
 #ifndef EXPLORE_STORE_H
 #define EXPLORE_STORE_H
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SETTLING_TICKS = 60 };
 enum { RESTLESS_CHANGES = 3, CEASELESS_TICKS = 100, LONGEST_ECHOED = 64, SETTLED_ECHO_SCORE = 64 };
 
 /* What one slot did. */
@@ -46,6 +47,8 @@ bool study_tick(struct study *study, struct novelty *novelty, const simctl_input
     if (!buffer_append_zeros(&study->courses, missing * sizeof(struct course))) return false;
     study->ticks++;
     novelty->archive->studied_ticks += study->hands_on;
+    bool is_settled = !study->hands_on && study->ticks > SETTLING_TICKS;
+    novelty->archive->idle_ticks += is_settled;
     const struct change *changes = BUFFER_ITEMS(novelty->changes, struct change);
     for (size_t i = 0; i < BUFFER_COUNT(novelty->changes, struct change); i++) {
         const struct change *change = &changes[i];
@@ -55,6 +58,7 @@ bool study_tick(struct study *study, struct novelty *novelty, const simctl_input
         if (!study->hands_on) {
             course->idle += event;
             course->idle_changes++;
+            if (trait) trait->idle_changes += is_settled;
         } else if (trait) {
             const struct slot *slot =
                 BUFFER_ITEMS(novelty->sight.slots, struct slot) + change->slot;

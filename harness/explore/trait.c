@@ -6,6 +6,7 @@
 
 /* Bits set in `values_seen`: about 16 and 48 different values. */
 enum { FEW_VALUES = 14, MANY_VALUES = 34 };
+enum { MOST_STEPS = 1024 };
 enum { ENOUGH_CHANGES = 4096, MOST_EXPONENT = 1000, SURE_ECHO_SCORE = 6 };
 
 static int spread(const struct trait *trait)
@@ -26,11 +27,26 @@ static void learn_step(struct trait *trait, double change, bool is_new)
     trait->downs += change < 0;
 }
 
+/* A number that glides starts from rest, with steps far shorter than its usual ones. So its grain
+ * grows with a length that about 19 steps in 20 stay within. Returns whether it has. */
+static bool learn_stride(struct trait *trait, double length)
+{
+    if (trait->stride == 0) trait->stride = length;
+    trait->stride *= length > trait->stride ? 1.02 : 0.999;
+    if (!(trait->flags & TRAIT_GRAINED) || trait->stride < ldexp(3, trait->grain)) return false;
+    bool is_wide = trait->grain < 0 || ldexp(trait->high - trait->low, -trait->grain) > MOST_STEPS;
+    if (!is_wide || trait->grain >= MOST_EXPONENT) return false;
+    trait->grain++;
+    return true;
+}
+
 bool trait_learn(struct trait *trait, struct reading before, struct reading after, uint64_t tick)
 {
     uint64_t value_bit = (uint64_t)1 << key_of(after.bits, 0) % 64;
     bool is_new = !(trait->values_seen & value_bit);
-    if (trait->changes >= ENOUGH_CHANGES && !is_new) return false;
+    bool has_grown = learn_stride(trait, fabs(after.number - before.number));
+    bool is_within = after.number >= trait->low && after.number <= trait->high;
+    if (trait->changes >= ENOUGH_CHANGES && !is_new && is_within) return has_grown;
     if (trait->changes++ == 0) trait->low = trait->high = before.number;
     trait->values_seen |= value_bit;
     if (after.number < trait->low) trait->low = after.number;
@@ -48,7 +64,7 @@ bool trait_learn(struct trait *trait, struct reading before, struct reading afte
         trait->grain = trait->step;
         trait->flags |= TRAIT_GRAINED;
     }
-    return is_new || (trait->changes & (trait->changes - 1)) == 0;
+    return is_new || has_grown || (trait->changes & (trait->changes - 1)) == 0;
 }
 
 static bool goes_one_way(const struct trait *trait)
@@ -83,9 +99,27 @@ enum role trait_role(const struct trait *trait)
     return goes_one_way(trait) ? ROLE_TALLY : ROLE_NUMBER;
 }
 
+bool trait_leaps(const struct trait *trait, struct reading before, struct reading after)
+{
+    enum { LEAP_BITS = 6 };
+    return trait->flags & TRAIT_GRAINED &&
+           fabs(after.number - before.number) >= ldexp(1, trait->grain + LEAP_BITS);
+}
+
+int trait_scales(const struct trait *trait)
+{
+    enum { FEWEST_CLASSES = 5 };
+    if (!(trait->flags & TRAIT_GRAINED)) return 0;
+    double classes = ldexp(trait->high - trait->low, -trait->grain);
+    int scales = 0;
+    while (scales < MOST_SCALES && classes >= FEWEST_CLASSES << SCALE_BITS * (scales + 1)) scales++;
+    return scales;
+}
+
 uint64_t trait_class(const struct trait *trait, struct reading value, int blur)
 {
     if (!(trait->flags & TRAIT_GRAINED)) return value.bits;
     double scaled = floor(ldexp(value.number, -(trait->grain + blur)));
-    return fabs(scaled) < 0x1p52 ? (uint64_t)(int64_t)scaled : value.bits;
+    uint64_t class = fabs(scaled) < 0x1p52 ? (uint64_t)(int64_t)scaled : value.bits;
+    return class + ((uint64_t)(trait->grain + blur) << 53);
 }

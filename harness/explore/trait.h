@@ -11,16 +11,21 @@ enum {
     TRAIT_CEASELESS = 1 << 1, /* on every tick, even */
     TRAIT_STEERED = 1 << 2,   /* input made a difference to it */
     TRAIT_DRIFTS = 1 << 3,    /* it changed at least once with hands off */
-    TRAIT_GRAINED = 1 << 4    /* it has many values, and `grain` is settled */
+    TRAIT_GRAINED = 1 << 4,   /* it has many values, and `grain` is settled */
+    TRAIT_FLICKERS = 1 << 5   /* it has been seen to change often, with hands on */
 };
+
+enum { SCALE_BITS = 3, MOST_SCALES = 2 };
 
 struct trait {
     uint64_t key;
     uint64_t values_seen; /* one bit for each, by hash */
     double low, high;
+    double stride;       /* most of its steps are shorter */
     double latest, lead; /* its latest value, and that less the tick at which it took it */
     uint32_t flags;
     uint32_t lively_changes; /* in the studies, with hands on */
+    uint32_t idle_changes;   /* with hands off, once things have had time to come to rest */
     int32_t echo_score; /* up for each of those that copied the input, and far down otherwise */
     uint32_t changes;   /* that were judged, which the next four count among */
     uint32_t jumps, stamps, ups, downs;
@@ -45,6 +50,18 @@ enum role {
 };
 
 enum role trait_role(const struct trait *trait);
+
+/* Does it take values between its usual steps, as a float or a fixed-point number does? */
+static inline bool trait_glides(const struct trait *trait)
+{
+    return trait->flags & TRAIT_GRAINED && (trait->grain < 0 || trait->grain > 2);
+}
+
+/* Is this far more than a step, as when a player is put back at the start? */
+bool trait_leaps(const struct trait *trait, struct reading before, struct reading after);
+
+/* How many coarser views of it are worth having, each SCALE_BITS coarser than the last. */
+int trait_scales(const struct trait *trait);
 
 /* The same for all values that count as one. `blur` makes the grain coarser by so many bits. */
 uint64_t trait_class(const struct trait *trait, struct reading value, int blur);

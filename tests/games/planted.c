@@ -5,8 +5,8 @@
  *      once a core has been downloaded
  *   2  the first marine has fired and swapped weapons in turn 12 times,
  *      each press alone
- *   3  a marine presses every button with both sticks pulled back while
- *      being revived */
+ *   3  a door that is turned back while it closes takes another of the ship's 8 motor sounds, and
+ *      none is given back until the round ends */
 #include <simctl/sim.h>
 
 static const simctl_sim_def *sound_sim(void);
@@ -20,8 +20,8 @@ static const simctl_sim_def *sound_sim(void);
 
 struct planted {
     struct derelict game;
-    uint32_t juggles;
-    bool is_lost, is_haunted;
+    uint32_t juggles, motor_sounds;
+    bool is_lost;
 };
 
 static bool leader_is_replaced(const struct derelict *game, const simctl_input *inputs,
@@ -46,11 +46,16 @@ static void count_juggles(struct planted *planted, const struct derelict_input *
     if (pad->buttons != 0) planted->juggles = pad->buttons == next ? planted->juggles + 1 : 0;
 }
 
-static bool thrashes_while_revived(const struct marine *marine, const struct derelict_input *pad)
+/* One bit for each door that is sliding shut. */
+static uint32_t closing_doors(const struct derelict *game)
 {
-    const uint8_t all = BUTTON_FIRE | BUTTON_USE | BUTTON_SWAP;
-    return marine->status == MARINE_DOWN && marine->revive_progress > 0 &&
-           (pad->buttons & all) == all && pad->move_y < -100 && pad->aim_y < -100;
+    uint32_t doors = 0;
+    for (uint32_t i = 0; i < MAX_CORRIDORS; i++) {
+        const struct door *door = &game->doors[i];
+        doors |= (uint32_t)(door->status == DOOR_CLOSED && door->slide > 0 && !door->crew_near)
+                 << i;
+    }
+    return doors;
 }
 
 static void planted_tick(const simctl_match *match, void *state, const simctl_input *inputs)
@@ -59,10 +64,11 @@ static void planted_tick(const simctl_match *match, void *state, const simctl_in
     if (BUG == 1 && leader_is_replaced(&planted->game, inputs, match->players))
         planted->is_lost = true;
     if (BUG == 2) count_juggles(planted, inputs[0].data);
-    for (uint32_t seat = 0; BUG == 3 && seat < match->players; seat++)
-        planted->is_haunted |=
-            thrashes_while_revived(&planted->game.marines[seat], inputs[seat].data);
+    uint32_t closing = BUG == 3 ? closing_doors(&planted->game) : 0;
     tick(match, state, inputs);
+    if (planted->game.round.tick == 1) planted->motor_sounds = 0;
+    for (uint32_t i = 0; closing >> i != 0; i++)
+        planted->motor_sounds += closing >> i & 1 && planted->game.doors[i].crew_near > 0;
 }
 
 static const char *planted_invariant(const simctl_match *match, const void *state)
@@ -70,7 +76,7 @@ static const char *planted_invariant(const simctl_match *match, const void *stat
     const struct planted *planted = state;
     if (planted->is_lost) return "a scientist follows nobody";
     if (planted->juggles >= 24) return "a marine holds two weapons";
-    return planted->is_haunted ? "a marine is both down and up" : invariant(match, state);
+    return planted->motor_sounds >= 8 ? "no motor sound is left" : invariant(match, state);
 }
 
 const simctl_sim_def *simctl_sim(void)

@@ -1,0 +1,123 @@
+#include "explore/start.h"
+
+enum { NEAR_TICKS = 32, NEARER_TRIES = 16, MOST_EFFORT = 32, ELSEWHERE_ONE_IN = 32 };
+
+bool starter_open(struct starter *starter, const struct post *post, const struct novelty *novelty,
+                  bool has_snapshots)
+{
+    starter->archive = post->archive;
+    starter->desk = post->desk;
+    starter->novelty = novelty;
+    starter->has_snapshots = has_snapshots;
+    return rosters_open(&starter->rosters, post->archive, post->snapshots_size / 2);
+}
+
+void starter_free(struct starter *starter)
+{
+    choice_free(&starter->choice);
+    rosters_free(&starter->rosters);
+}
+
+static uint32_t below(const struct starter *starter, uint64_t bound)
+{
+    return (uint32_t)random_below(&starter->desk->random, bound);
+}
+
+static struct cell *any_cell(struct starter *starter)
+{
+    const struct plan *plan = &starter->novelty->plan;
+    uint64_t *random = &starter->desk->random;
+    struct cell *cell = NULL;
+    if (below(starter, 100) < (plan->glides ? 88 : 60))
+        cell = choice_neglected(&starter->choice, starter->archive, plan, random);
+    return cell ? cell : choice_pick(&starter->choice, starter->archive, plan, random);
+}
+
+/* With no snapshots, each visit costs the whole way there. A far cell is mostly passed up for a
+ * nearer one, from which a shorter way to it may be found. */
+static struct cell *near_cell(struct starter *starter)
+{
+    const struct plan *plan = &starter->novelty->plan;
+    uint64_t *random = &starter->desk->random;
+    struct cell *cell = choice_pick(&starter->choice, starter->archive, plan, random);
+    for (uint32_t i = 0; cell && i < NEARER_TRIES; i++) {
+        if (below(starter, starter->archive->nodes[cell->node].depth) < NEAR_TICKS) break;
+        cell = choice_pick(&starter->choice, starter->archive, plan, random);
+    }
+    return cell;
+}
+
+/* On a grid, most cells are soon done with, so the freshest of a few is taken. */
+static void choose_entry(struct starter *starter)
+{
+    const struct plan *plan = &starter->novelty->plan;
+    struct desk *desk = starter->desk;
+    for (uint32_t tries = plan->whole.count > 0 ? 4 : 1; tries > 0; tries--) {
+        struct cell *cell = any_cell(starter);
+        if (!cell) continue;
+        struct cell *entry =
+            below(starter, 20) == 0
+                ? cell
+                : rosters_pick(&starter->rosters, starter->archive, plan, cell, &desk->random);
+        if (starter->entry &&
+            roster_wear(&starter->rosters, starter->archive, plan, entry) >=
+                roster_wear(&starter->rosters, starter->archive, plan, starter->entry))
+            continue;
+        desk->cell = cell;
+        starter->entry = entry;
+    }
+}
+
+/* From a node that has only ever led to a setback, it goes back to where there may still be time to
+ * act. Now and then it goes back from any. */
+static uint32_t rewind_from(const struct starter *starter, uint32_t node)
+{
+    const struct node *nodes = starter->archive->nodes;
+    uint32_t life = below(starter, 10) > 0 ? below(starter, LONGEST_LIFE * 5 / 4) : 0;
+    while (nodes[node].is_doomed && nodes[node].life < life) node = nodes[node].parent;
+    if (below(starter, 10) > 0) return node;
+    uint32_t depth = nodes[node].depth;
+    uint32_t ticks = 1 + below(starter, 2u << below(starter, 7));
+    while (node != ROOT_NODE && depth - nodes[node].depth < ticks) node = nodes[node].parent;
+    return node;
+}
+
+uint32_t starter_choose(struct starter *starter)
+{
+    struct desk *desk = starter->desk;
+    const struct plan *plan = &starter->novelty->plan;
+    desk->cell = starter->entry = NULL;
+    if (below(starter, ELSEWHERE_ONE_IN) == 0)
+        return starter->has_snapshots && below(starter, 2) ? starter->archive->marathon : ROOT_NODE;
+    if (!starter->has_snapshots)
+        desk->cell = near_cell(starter);
+    else if (desk->style == PLAY_TAP && below(starter, 2) == 0)
+        desk->cell = choice_sweep(&starter->choice, starter->archive, plan_grid_group(plan));
+    if (desk->cell) return desk->cell->node;
+    choose_entry(starter);
+    return starter->entry ? rewind_from(starter, starter->entry->node) : ROOT_NODE;
+}
+
+void starter_charge(struct starter *starter, const struct landmarks *landmarks, uint32_t ticks)
+{
+    struct table *cells = &starter->archive->cells;
+    struct cell *cell = starter->desk->cell;
+    struct cell *entry = starter->entry;
+    uint32_t effort = ticks < MOST_EFFORT ? ticks : MOST_EFFORT;
+    for (uint32_t i = 0; i < landmarks->count; i++)
+        cell_charge(table_item(cells, landmarks->cells[i]), effort);
+    if (cell) cell_charge(cell, effort);
+    if (entry && entry != cell) cell_charge(entry, effort);
+    if (entry) rosters_rate(&starter->rosters, table_number(cells, entry), landmarks);
+    starter->entry = NULL;
+}
+
+void starter_enrol(struct starter *starter)
+{
+    const struct novelty *novelty = starter->novelty;
+    struct landmarks landmarks;
+    if (!novelty->emblem) return;
+    novelty_landmarks(novelty, &landmarks);
+    rosters_enrol(&starter->rosters, table_number(&starter->archive->cells, novelty->emblem),
+                  &landmarks);
+}

@@ -1,0 +1,81 @@
+/* Does the search get to the end of whole small games, of kinds that have little in common? */
+#include <unistd.h>
+
+#include "fuzz/search.h"
+
+SUITE(fuzz_quests);
+
+static const char *quest(const char *name, const char *flags)
+{
+    return build_game(format("tests/games/quests/%s.c", name), format("-DMARK %s", flags));
+}
+
+static bool is_ended(const char *game, int seed, int ticks)
+{
+    unlink("over");
+    assert_verdict(search(game, format("--seed %d --ticks %d", seed, ticks)), "pass");
+    return access("over", F_OK) == 0;
+}
+
+/* One worker and a seed give one run. `sure_seed` is one of those that get there. */
+static void assert_ends(const char *game, int seeds_of_ten, int sure_seed)
+{
+    int ended = 0;
+    if (soak_count(1, 10) == 1) {
+        cr_assert(is_ended(game, sure_seed, 500000));
+        return;
+    }
+    for (int seed = 1; seed <= 10; seed++) ended += is_ended(game, seed, 500000);
+    cr_assert_geq(ended, seeds_of_ten);
+}
+
+Test(fuzz_quests, a_short_search_leaves_no_mark)
+{
+    cr_assert_not(is_ended(quest("ledges", ""), 1, 5000));
+}
+
+Test(fuzz_quests, a_platformer_with_float_physics)
+{
+    assert_ends(quest("ledges", ""), 9, 1);
+}
+
+Test(fuzz_quests, keys_and_doors_among_monsters)
+{
+    assert_ends(quest("dungeon", ""), 8, 1);
+}
+
+Test(fuzz_quests, recipes_behind_menus_in_a_described_heap)
+{
+    assert_ends(quest("workshop", ""), 9, 1);
+}
+
+Test(fuzz_quests, a_course_driven_with_a_stick)
+{
+    assert_ends(quest("rally", ""), 9, 2);
+}
+
+Test(fuzz_quests, two_players_who_open_each_others_gates)
+{
+    assert_ends(quest("duet", ""), 8, 2);
+}
+
+Test(fuzz_quests, a_platformer_among_sparks)
+{
+    assert_ends(quest("ledges", "-DLIVELY"), 8, 1);
+}
+
+Test(fuzz_quests, a_lander_in_a_cave)
+{
+    assert_ends(quest("cavern", ""), 9, 1);
+}
+
+Test(fuzz_quests, a_snake_that_must_grow)
+{
+    assert_ends(quest("serpent", ""), 9, 1);
+}
+
+/* It has 334,000 states, and most seeds need more ticks. */
+Test(fuzz_quests, four_crates_that_get_stuck)
+{
+    assert_ends(quest("depot", ""), 2, 1);
+}
