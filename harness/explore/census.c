@@ -77,6 +77,7 @@ bool census_take(struct census *census)
     census->members = calloc(plan_slot_count(census->plan) + 2, sizeof *census->members);
     census->fields = calloc(census->sight->field_count + 1, sizeof *census->fields);
     if (!census->members || !census->fields) return false;
+    census->count = census->core_count = 0;
     gather(census);
     find_core(census);
     return true;

@@ -21,6 +21,7 @@ struct inquiry {
     struct output draft;
     struct testimony first, again;
     struct shrinking shrinking;
+    double shrink_started_s;
 };
 
 bool triage_knows(const struct search *search, const struct bug *bug)
@@ -117,6 +118,22 @@ static bool trim(struct inquiry *inquiry, const struct buffer *all_rows, uint32_
     return ok;
 }
 
+static void pass_on(void *context, const char *doing, uint64_t done, uint64_t total)
+{
+    const struct progress *progress = &((struct inquiry *)context)->search->progress;
+    progress->show(progress->context, doing, done, total);
+}
+
+/* Keeps the status line alive, and makes an interrupt cut the shrinking short. */
+static void attend_shrinking(void *context, const struct shrinking *so_far)
+{
+    struct inquiry *inquiry = context;
+    pass_on(inquiry, "shrinking", so_far->trials, 0);
+    if (inquiry->search->exploration->ending == ENDED_BY_USER &&
+        clock_seconds() - inquiry->shrink_started_s > LEAST_SHRINK_S)
+        inquiry->shrinking.ran_out_of_time = true;
+}
+
 static bool shrink(struct inquiry *inquiry, struct bug *bug)
 {
     struct search *search = inquiry->search;
@@ -131,10 +148,12 @@ static bool shrink(struct inquiry *inquiry, struct bug *bug)
                                    .content = search->stages[0].content.path,
                                    .timeout_s = search->def->timeout_s,
                                    .time_s = shrink_time_s(search),
-                                   .progress = search->progress,
+                                   .progress = {inquiry, pass_on},
+                                   .show_search = attend_shrinking,
                                    .out = &out};
     if (bug->tick == 0) return true;
     if (!output_open(&out, bug->file, problem)) return false;
+    inquiry->shrink_started_s = clock_seconds();
     shrink_recording(&def, shrinking);
     bool is_shrunk = shrinking->result.problem.verdict == VERDICT_PASS;
     if (!is_shrunk)
