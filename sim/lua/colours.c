@@ -1,5 +1,6 @@
 /* Colour refinement: each round mixes an object's colour with those of its neighbours, until that
- * tells no more of them apart. */
+ * tells no more of them apart. It cannot tell rings of two lengths apart, so a first colour also
+ * has the number of objects that are linked together. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,9 +54,27 @@ static void enlist(struct graph *graph, const struct item *item, bool is_linked)
     colour->links += is_linked;
     if (colour->is_pending) return;
     colour->is_pending = true;
+    colour->leader = item->node;
     colour->now = digest_mix(node->kind == NODE_BLOCK ? block_digest(node->block) : node->kind,
                              node->text ? digest_text(node->text, strlen(node->text)) : 0);
     *LIST_ADD(graph->L, graph->scratch, uint64_t) = item->node;
+}
+
+static uint32_t leader_of(const struct graph *graph, uint32_t node)
+{
+    for (struct colour *own; (own = colour_of(graph, node))->leader != node;)
+        node = own->leader = colour_of(graph, own->leader)->leader;
+    return node;
+}
+
+static void join(const struct graph *graph, const struct item *a, const struct item *b)
+{
+    if (!graph_is_homeless(graph, a) || !graph_is_homeless(graph, b)) return;
+    uint32_t leader = leader_of(graph, a->node);
+    uint32_t other = leader_of(graph, b->node);
+    if (leader == other) return;
+    colour_of(graph, other)->leader = leader;
+    colour_of(graph, leader)->followers += colour_of(graph, other)->followers + 1;
 }
 
 /* Lists the tables whose keys are objects, and all that only those lead to. What is only in an
@@ -71,14 +90,17 @@ static void list_nodes(struct graph *graph)
             *LIST_ADD(graph->L, graph->scratch, uint64_t) = number;
     }
     for (size_t i = 0; i < graph->scratch.count; i++) {
-        const struct node *node =
-            graph_node(graph, (uint32_t)LIST_ITEMS(graph->scratch, uint64_t)[i]);
+        struct item own = {ITEM_NODE, .node = (uint32_t)LIST_ITEMS(graph->scratch, uint64_t)[i]};
+        const struct node *node = graph_node(graph, own.node);
         for (uint32_t at = first_open_pair(node); at < node->first + node->count; at++) {
             const struct pair *pair = graph_pair(graph, at);
             enlist(graph, &pair->key,
                    node->rank == NO_NODE || graph_is_homeless(graph, &pair->value));
             enlist(graph, &pair->value,
                    node->rank == NO_NODE || graph_is_homeless(graph, &pair->key));
+            join(graph, &own, &pair->key);
+            join(graph, &own, &pair->value);
+            join(graph, &pair->key, &pair->value);
         }
     }
 }
@@ -111,6 +133,11 @@ void graph_colour(struct graph *graph)
     size_t count = graph->scratch.count;
     uint64_t *sorted = lua_list_add(graph->L, &graph->scratch, sizeof(uint64_t), count);
     const uint64_t *nodes = graph->scratch.items;
+    for (size_t i = 0; i < count; i++) {
+        struct colour *colour = colour_of(graph, (uint32_t)nodes[i]);
+        if (colour->is_pending)
+            colour->now += colour_of(graph, leader_of(graph, (uint32_t)nodes[i]))->followers;
+    }
     for (size_t known = 0;;) {
         size_t pending = 0;
         size_t distinct = 0;

@@ -134,7 +134,8 @@ void graph_find_homes(struct graph *graph, const char *ignore);
  * them. Those of one colour are alike in both. */
 struct colour {
     uint64_t now, next;
-    uint32_t links; /* to it from others with no home */
+    uint32_t links;             /* to it from others with no home */
+    uint32_t leader, followers; /* of those that are linked, however far, one leads all */
     bool is_pending;
 };
 

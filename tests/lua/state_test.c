@@ -100,7 +100,7 @@ Test(lua_state, sets_of_tables_are_described_alike_however_they_were_built)
                "    state.tick = state.tick + 1\n"
                "    build(state, state.tick, tonumber(os.getenv 'TURN'))\n"
                "  end}\n");
-    int ticks = (int)soak_count(400, 20000);
+    int ticks = (int)soak_count(2000, 200000);
     cr_assert_eq(shell("TURN=1 simctl record --sim sets.lua --ticks %d -o a.simrec", ticks).status,
                  0);
     struct outcome again = shell("TURN=2 simctl replay a.simrec --sim sets.lua");

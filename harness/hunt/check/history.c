@@ -165,6 +165,13 @@ static bool may_be_addresses(struct audit *audit, bool heap_has_moved)
     return true;
 }
 
+/* Lua shows an address only through a call. */
+static bool is_echo_of_address(const struct audit *audit, const struct finding *finding)
+{
+    unsigned kind = KIND_BIT(audit_is_of_lua(audit) ? KIND_IMPURE_CALL : KIND_ADDRESS);
+    return finding_is_echo(audit, finding, kind, false);
+}
+
 static void blame(struct inquiry *inquiry, const size_t *members, size_t count,
                   const struct trial *witness, struct finding *finding)
 {
@@ -181,7 +188,7 @@ static void blame(struct inquiry *inquiry, const size_t *members, size_t count,
         KIND_BIT(KIND_RACE) | (has_world || has_variable ? 0 : KIND_BIT(KIND_SAVE_MUTATES));
     if (finding_is_echo(audit, finding, sources, false)) return;
     bool is_instance = !has_world && !has_variable;
-    bool is_echo = finding_is_echo(audit, finding, KIND_BIT(KIND_ADDRESS), false);
+    bool is_echo = is_echo_of_address(audit, finding);
     /* A load that only frees moves the heap too, for what the ticks then allocate again. */
     if ((is_instance || is_echo) &&
         may_be_addresses(audit, witness->outcome.allocates_on_load || (is_instance && is_echo)))
@@ -252,7 +259,7 @@ static void blame_nothing(struct inquiry *inquiry)
     if (may_be_addresses(audit, inquiry->witness.outcome.allocates_on_load)) return;
     struct finding finding = finding_of(audit, inquiry->pass, &inquiry->witness);
     if (finding_is_echo(audit, &finding, earlier, false) ||
-        may_be_addresses(audit, finding_is_echo(audit, &finding, KIND_BIT(KIND_ADDRESS), false)))
+        may_be_addresses(audit, is_echo_of_address(audit, &finding)))
         return;
     /* Where a game saves for itself, what a load fails to bring back is missing from its save. */
     bool loads = route == ROUTE_ROLLBACK || route == ROUTE_FRESH || route == ROUTE_JOIN;

@@ -107,6 +107,7 @@ static void blame_site(struct search *search, const struct pass *pass, size_t in
                     : site->source == LUA_ADDRESS     ? "shows another address"
                                                       : "answers otherwise");
     add_call(audit, &finding);
+    if (site->source == LUA_ADDRESS) audit->heap_address_matters = true;
     lua_set_put(&audit->lua_sites, index, true);
 }
 
