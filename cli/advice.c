@@ -87,6 +87,9 @@ static bool for_largest_group(struct report *report)
     const char *command = member_text(example, "reproduce");
     const char *file = member_text(example, "file");
     if (*command) report_next(report, "%s", command);
+    struct stat status;
+    if (!*command && is_missing(file) && lstat(file, &status) == 0)
+        return suggest(report, "ls -l", file);
     return *command || (is_folder(file) && suggest(report, "ls -R", file));
 }
 

@@ -70,6 +70,10 @@ static void read_shards(const struct arguments *arguments, struct shards *shards
     }
     uint32_t missing = 0;
     for (uint32_t i = 0; i < shards->count; i++) missing += !shards->all[i];
+    if (problem->verdict != VERDICT_PASS && shards->count > 0 && missing == 0) {
+        report_next(report, "simctl merge");
+        for (uint32_t i = 0; i < shards->count; i++) report_next_path(report, shards->files[i]);
+    }
     for (uint32_t i = 0; problem->verdict == VERDICT_PASS && i < shards->count; i++) {
         if (shards->all[i]) continue;
         problem_set(problem, VERDICT_UNUSABLE, "shard %" PRIu32 " of %" PRIu32 " is missing", i + 1,

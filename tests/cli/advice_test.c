@@ -155,3 +155,12 @@ Test(advice, the_help_of_sim_names_every_kind_of_game)
         for (size_t j = 0; j < sizeof kinds / sizeof *kinds; j++) assert_contains(help, kinds[j]);
     }
 }
+
+Test(advice, a_doubled_shard_and_a_link_to_nothing)
+{
+    shell("mkdir r && simctl record --sim derelict --ticks 5 -o r/a.simrec && "
+          "simctl verify r --shard 1/1 --json >1.json && cp 1.json again.json");
+    assert_way_out("merge 1.json again.json", "unusable", "simctl merge 1.json");
+    shell("ln -s gone r/b.simrec");
+    assert_way_out("verify r", "unusable", "ls -l r/b.simrec");
+}
