@@ -161,8 +161,8 @@ bool converter_run(const struct converter *converter, const uint8_t *from, uint8
     return pass.fits;
 }
 
-bool union_is_consistent(const struct converter *converter, struct step whole,
-                                uint32_t first, bool *consistent)
+bool union_is_consistent(const struct converter *converter, struct step whole, uint32_t first,
+                         bool *consistent)
 {
     size_t from_size = whole.from_offset + layout_field(converter->from, whole.from_field)->size;
     size_t to_size = whole.to_offset + layout_field(converter->to, whole.to_field)->size;

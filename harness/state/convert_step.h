@@ -32,7 +32,7 @@ static inline uint32_t step_count(const struct converter *converter)
 
 /* Nothing says which member of a union is live, so all must move its bytes alike. That holds if,
  * on random bytes, no member's steps undo another's. */
-bool union_is_consistent(const struct converter *converter, struct step whole,
-                                uint32_t first, bool *consistent);
+bool union_is_consistent(const struct converter *converter, struct step whole, uint32_t first,
+                         bool *consistent);
 
 #endif

@@ -34,10 +34,15 @@ Test(lua_traps, impure_calls_are_named_with_their_lines)
     expect_trap("random", "answers", "impure-call math.random 6", "-- the generator");
     expect_trap("rare_random", "answers", "impure-call math.random 3", "-- a rare roll");
     expect_trap("time", "answers", "impure-call os.time 7", "-- the date");
-    expect_trap("address", "answers,rollback-8", "impure-call tostring 1", "-- an address");
+    expect_trap("address", "answers", "impure-call tostring 1", "-- an address");
     expect_trap("format", "answers", "impure-call tostring 1", "-- a formatted address");
     expect_trap("getenv", "answers", "impure-call getenv 1", "-- the environment");
     expect_trap("budget", "answers", "impure-call os.clock 1", "-- a budget of time");
+}
+
+Test(lua_traps, a_rollback_that_differs_for_a_shown_address_blames_nothing_else)
+{
+    assert_findings(check("address", ""), "impure-call tostring 1");
 }
 
 Test(lua_traps, state_outside_the_state_is_named_with_its_store)
