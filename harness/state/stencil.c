@@ -68,6 +68,25 @@ static void pick_pattern(struct stencil *stencil, const struct pattern *pattern,
         buffer_append(&stencil->picks, &pick, sizeof pick);
 }
 
+static const struct pattern *pattern_at(const struct stencil *stencil, size_t offset)
+{
+    return stencil->first + BUFFER_ITEMS(stencil->picks, uint32_t)[offset / STRETCH_SIZE];
+}
+
+/* Plain stretches are hashed where they lie, and others are painted into what stays in the cache.
+ */
+static void list_piece_ends(struct stencil *stencil, uint32_t size)
+{
+    for (uint32_t at = 0, end = 0; at < size; at = end) {
+        bool is_plain = pattern_at(stencil, at)->is_plain;
+        do end += STRETCH_SIZE;
+        while (end < size &&
+               (is_plain ? pattern_at(stencil, end)->is_plain : end - at < PAINTED_SIZE));
+        if (end > size) end = size;
+        buffer_append(&stencil->piece_ends, &end, sizeof end);
+    }
+}
+
 /* It leaves none for floats of odd sizes, places or byte order, nor if memory runs out. */
 static void cut_stencil(struct stencil *stencil, const struct flat *flat)
 {
@@ -91,6 +110,7 @@ static void cut_stencil(struct stencil *stencil, const struct flat *flat)
         buffer_reserve(&stencil->patterns, CACHE_LINE) && (stencil->hasher = hasher_new()) != NULL)
         stencil->first = memmove(at_line_start(stencil->patterns.data), stencil->patterns.data,
                                  stencil->patterns.size);
+    if (stencil->first) list_piece_ends(stencil, flat->size);
     buffer_free(&hashes);
     free(patterns);
 }
@@ -121,11 +141,6 @@ static ALWAYS_INLINE void paint_stretch(const struct pattern *UNALIASED pattern,
         carries |= (word & pattern->doubles[i]) + 0x00100000;
     }
     if (carries >> 31) unify_doubles(pattern, to);
-}
-
-static const struct pattern *pattern_at(const struct stencil *stencil, size_t offset)
-{
-    return stencil->first + BUFFER_ITEMS(stencil->picks, uint32_t)[offset / STRETCH_SIZE];
 }
 
 /* Paints `size` bytes that lie at `offset` in the struct. `to` may be `from`. */
@@ -186,16 +201,13 @@ bool stencil_matches(struct stencil *stencil, const struct flat *flat, const uin
     uint8_t room[PAINTED_SIZE + CACHE_LINE];
     uint8_t *piece = at_line_start(room);
     if (!stencil->is_tried) cut_stencil(stencil, flat);
-    if (!stencil->first) return false;
+    if (!stencil->first || stencil->piece_ends.failed) return false;
     hasher_begin(stencil->hasher);
-    for (size_t at = 0, end = 0; at < flat->size; at = end) {
+    const uint32_t *ends = BUFFER_ITEMS(stencil->piece_ends, uint32_t);
+    for (size_t at = 0; at < flat->size; at = *ends++) {
         bool is_plain = pattern_at(stencil, at)->is_plain;
-        do end += STRETCH_SIZE;
-        while (end < flat->size &&
-               (is_plain ? pattern_at(stencil, end)->is_plain : end - at < PAINTED_SIZE));
-        if (end > flat->size) end = flat->size;
-        if (!is_plain) paint_fastest(stencil, at, state + at, piece, end - at);
-        hasher_add(stencil->hasher, is_plain ? state + at : piece, end - at);
+        if (!is_plain) paint_fastest(stencil, at, state + at, piece, *ends - at);
+        hasher_add(stencil->hasher, is_plain ? state + at : piece, *ends - at);
     }
     return hasher_end(stencil->hasher) == hash;
 }
@@ -204,6 +216,7 @@ void stencil_free(struct stencil *stencil)
 {
     buffer_free(&stencil->patterns);
     buffer_free(&stencil->picks);
+    buffer_free(&stencil->piece_ends);
     hasher_free(stencil->hasher);
     memset(stencil, 0, sizeof *stencil);
 }

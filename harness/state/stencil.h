@@ -13,6 +13,7 @@ struct stencil {
     struct buffer patterns;
     const struct pattern *first; /* within those; NULL if there is no stencil */
     struct buffer picks;         /* of uint32_t: each stretch's pattern */
+    struct buffer piece_ends;    /* of uint32_t */
     struct hasher *hasher;
     bool is_tried;
 };

@@ -58,7 +58,7 @@ Test(installed, the_package_works_by_itself)
         "simctl check match.simrec --only fresh\n"
         "simctl view match.simrec --tick 60 --screenshot shot.png\n"
         "simctl netsim --sim derelict --network wifi --ticks 120\n"
-        "for name in $(simctl new --help | sed -n 's/^  --template \\([^ ]*\\) .*/\\1/p' | tr '|' "
+        "for name in $(simctl new --help | sed -n 's/^  --template \\([^ ]*\\).*/\\1/p' | tr '|' "
         "' '); do\n"
         "    simctl new $name --template $name; make -C $name check CFLAGS=-O0; test ! -e "
         "$name/local.mk\n"
