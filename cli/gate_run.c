@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/gate.h"
 #include "format/json.h"
+#include "os/files.h"
 #include "os/output.h"
 #include "run/pool.h"
 
@@ -13,7 +14,8 @@ struct shift {
     struct report *report;
     struct buffer items;    /* of const struct corpus_item * */
     struct output *answers; /* one a slot */
-    cJSON *results;
+    /* A result a line. In the heap, they would make each fork slower than the last. */
+    struct output results;
     size_t failed;
 };
 
@@ -33,15 +35,44 @@ static bool prepare(void *context, const struct pool_task *task, struct problem 
     return output_open_scratch(&shift->answers[task->slot], problem);
 }
 
+/* Frees the result. */
+static bool write_result(struct output *output, cJSON *result, struct problem *problem)
+{
+    struct sink sink = output_sink(output);
+    char *text = cJSON_PrintUnformatted(result);
+    bool is_written = text ? sink.write(sink.context, text, strlen(text), problem) &&
+                                 sink.write(sink.context, "\n", 1, problem)
+                           : FAIL_MEMORY(problem);
+    cJSON_free(text);
+    cJSON_Delete(result);
+    return is_written;
+}
+
+static cJSON *read_results(const struct shift *shift, struct problem *problem)
+{
+    struct mapping file = {0};
+    cJSON *results = cJSON_CreateArray();
+    bool ok = (results || FAIL_MEMORY(problem)) &&
+              (item_count(shift) == 0 || mapping_open(&file, shift->results.path, problem));
+    const char *text = (const char *)file.data;
+    for (size_t i = 0, at = 0; ok && i < item_count(shift); i++) {
+        const char *end = at < file.size ? memchr(text + at, '\n', file.size - at) : NULL;
+        struct problem fault;
+        cJSON *result = end ? json_parse(text + at, (size_t)(end - text) - at, &fault) : NULL;
+        ok = cJSON_AddItemToArray(results, result) ||
+             FAIL(problem, VERDICT_ERROR, "the results do not read back from their scratch file");
+        if (end) at = (size_t)(end - text) + 1;
+    }
+    mapping_close(&file);
+    if (!ok) cJSON_Delete(results);
+    return ok ? results : NULL;
+}
+
 static void work(void *context, const struct pool_task *task, struct watch *watch)
 {
     struct shift *shift = context;
-    struct sink sink = output_sink(&shift->answers[task->slot]);
-    cJSON *result = gate_verify_item(shift->arguments, item_of(shift, task));
-    char *text = cJSON_PrintUnformatted(result);
-    if (text) sink.write(sink.context, text, strlen(text), &watch->result.problem);
-    cJSON_free(text);
-    cJSON_Delete(result);
+    write_result(&shift->answers[task->slot],
+                 gate_verify_item(shift->arguments, item_of(shift, task)), &watch->result.problem);
 }
 
 static bool finish(void *context, const struct pool_task *task, const struct run *run,
@@ -58,7 +89,7 @@ static bool finish(void *context, const struct pool_task *task, const struct run
         result = gate_result_of_problem(item_of(shift, task)->name, &fault);
     }
     shift->failed += member_verdict(result) != VERDICT_PASS;
-    return cJSON_AddItemToArray(shift->results, result) || FAIL_MEMORY(problem);
+    return write_result(&shift->results, result, problem);
 }
 
 static void show(void *context, size_t done, const struct pool_task *running, size_t count)
@@ -81,10 +112,8 @@ cJSON *gate_run(const struct arguments *arguments, const struct corpus *corpus, 
     if (!argument_number(arguments, "--jobs", 1, POOL_MOST_JOBS, &jobs, problem) ||
         !argument_seconds(arguments, "--timeout", &timeout_s, problem))
         return NULL;
-    struct shift shift = {.arguments = arguments,
-                          .report = report,
-                          .answers = calloc(jobs, sizeof(struct output)),
-                          .results = cJSON_CreateArray()};
+    struct shift shift = {
+        .arguments = arguments, .report = report, .answers = calloc(jobs, sizeof(struct output))};
     for (size_t i = 0; i < corpus_count(corpus); i++) {
         const struct corpus_item *item = corpus_item(corpus, i);
         if (item->shard == shard) buffer_append(&shift.items, &item, sizeof(void *));
@@ -99,11 +128,12 @@ cJSON *gate_run(const struct arguments *arguments, const struct corpus *corpus, 
                            .finish = finish,
                            .show = show};
     progress_line_start(&report->progress);
-    bool done =
-        ((shift.answers && !shift.items.failed) || FAIL_MEMORY(problem)) && pool_run(&def, problem);
+    bool done = ((shift.answers && !shift.items.failed) || FAIL_MEMORY(problem)) &&
+                output_open_scratch(&shift.results, problem) && pool_run(&def, problem);
+    cJSON *results = done ? read_results(&shift, problem) : NULL;
+    output_close(&shift.results);
     for (size_t i = 0; shift.answers && i < jobs; i++) output_close(&shift.answers[i]);
     free(shift.answers);
     buffer_free(&shift.items);
-    if (!done) cJSON_Delete(shift.results);
-    return done ? shift.results : NULL;
+    return results;
 }
