@@ -106,6 +106,8 @@ put 644 "$data/fish/vendor_completions.d/simctl.fish" "$build/simctl" generate f
 copy "$data/doc/simctl" README.md LICENSE
 for game in sim/belt sim/derelict; do copy "$data/doc/simctl/$game" "$game/README.md"; done
 copy "$data/doc/simctl/sim/belt" sim/belt/belt.png
+# The manual links to these, as the reference for each call.
+copy "$data/doc/simctl/harness/include/simctl" harness/include/simctl/*.h
 for tree in docs examples scenarios ci/templates; do copy_tree "$data/doc/simctl" "$tree"; done
 
 if [ "$action" = uninstall ]; then

@@ -1,5 +1,4 @@
-/* The system in C: moves the bodies, bounces them, and counts their bumps for the systems in Lua.
- */
+/* The system in C: moves the bodies, bounces them, and counts their bumps for those in Lua. */
 #include <stdint.h>
 
 #include "components.h"

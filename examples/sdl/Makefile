@@ -1,7 +1,7 @@
 CFLAGS ?= -O2 -Wall -Wextra
 # From an installed simctl, or else from the checkout that this folder is in.
 RECORDER := $(shell pkg-config --cflags --libs simctl-recorder 2>/dev/null || \
-	echo -I../../harness/include ../../build/lib/libsimctl-recorder.a -pthread -ldl)
+	echo -I../../harness/include ../../build/lib/libsimctl-recorder.a -pthread -ldl -lm)
 LINK = $(CC) -g -fno-eliminate-unused-debug-types -I. $(CPPFLAGS) $(CFLAGS) $(filter %.c,$^) \
 	$(RECORDER) $(shell pkg-config --cflags --libs sdl2) -o $@
 
