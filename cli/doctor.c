@@ -133,9 +133,8 @@ const struct command doctor_command = {
     .summary = "show what simctl understands of a game, or what this machine can do",
     .usage = "--sim S [FLAGS]\nSCENARIO [FLAGS]\n[--json]",
     .details =
-        "Given a game, it plays a short match, and lists the fields that\n"
-        "are hashed or ignored, the pointers, what each missing hook would unlock, and the\n"
-        "compiler flags that the build lacks.\n"
+        "Given a game, it plays a short match, and lists the fields that are hashed or ignored,\n"
+        "the pointers, what each missing hook would unlock, and the compiler flags that it lacks.\n"
         "Given none, it lists the targets of `compare --matrix` with the Debian packages that "
         "they\n"
         "lack, the tools that other commands use, and the installed libretro cores.",

@@ -220,9 +220,15 @@ static bool try_blessing(struct verification *fresh, struct output *scratch,
     if (!bless_record(&def, scratch, run))
         return FAIL(problem, VERDICT_UNUSABLE, "%s", run->result.problem.message);
     if (!step(fresh, &replay_command, scratch->path, NULL) ||
-        !run_extra_steps(fresh, scratch->path, scratch->path))
-        return FAIL(problem, VERDICT_UNUSABLE, "this build does not agree with itself: %s",
+        !run_extra_steps(fresh, scratch->path, scratch->path)) {
+        const cJSON *finding = cJSON_GetArrayItem(member_list(fresh->result, "findings"), 0);
+        problem_set(problem, VERDICT_UNUSABLE, "this build does not agree with itself: %s",
                     member_text(fresh->result, "message"));
+        if (finding)
+            text_append(problem->message, MESSAGE_SIZE, "; the first is %s: %s",
+                        member_text(finding, "kind"), member_text(finding, "subject"));
+        return false;
+    }
     return bless_install(def.path, scratch, problem);
 }
 

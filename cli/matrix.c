@@ -47,7 +47,7 @@ void compare_matrix(const struct arguments *arguments, struct report *report)
                              .recording = &recording,
                              .content = &stage.content,
                              .keep_folder = argument(arguments, "--output"),
-                             .progress = progress_line_start(&report->progress)};
+                             .progress = progress_line_start_counting(&report->progress)};
     struct matrix *matrix = NULL;
     if (read_call(arguments, &recipe, problem) &&
         argument_seconds(arguments, "--timeout", &def.timeout_s, problem) &&

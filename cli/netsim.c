@@ -24,6 +24,11 @@ struct netsim {
     struct sweep sweep;
 };
 
+static struct progress count_matches(struct netsim *netsim)
+{
+    return progress_line_start_counting(&netsim->report->progress);
+}
+
 static const char *const peer_names[PEERS] = {"peer 0", "peer 1", "peer 2", "peer 3",
                                               "peer 4", "peer 5", "peer 6", "peer 7"};
 
@@ -135,8 +140,9 @@ static void play_seeds(struct netsim *netsim)
     struct problem *problem = report_problem(report);
     struct batch_def batch = {(call->seeds - call->shard.index) / call->shard.count + 1, call->jobs,
                               call, define_seed};
-    struct digest *digests =
-        netsim_check(&call->def, problem) ? batch_run(&batch, netsim->progress, problem) : NULL;
+    struct digest *digests = netsim_check(&call->def, problem)
+                                 ? batch_run(&batch, count_matches(netsim), problem)
+                                 : NULL;
     struct digest sum = {0};
     uint64_t by_protocol[PROTOCOLS] = {0};
     size_t worst = 0;
@@ -218,7 +224,8 @@ static void play_sweep(struct netsim *netsim)
             !(netsim->call.pinned & PIN_PROTOCOL) || i == netsim->call.def.net.protocol;
         if (is_wanted && netsim_check(&def, &unfit[i])) protocols |= 1u << i;
     }
-    if (!sweep_run(sweep, &def, protocols, netsim->call.jobs, netsim->progress, problem)) return;
+    if (!sweep_run(sweep, &def, protocols, netsim->call.jobs, count_matches(netsim), problem))
+        return;
     report_match(report, header_text(&def.game->header, TEXT_GAME), def.seed, def.players);
     report_sweep(report, sweep);
     if (sweep->has_failure) {
@@ -308,8 +315,8 @@ const struct command netsim_command = {
         "Plays a whole match over a modelled network, in virtual time, the same way for the same\n"
         "seed. Every state that a peer confirms is held against an offline replay of the\n"
         "confirmed inputs, and the match must move on once the network heals. It reports what\n"
-        "the players would feel. There are two unless the flags need more; with several --sim,\n"
-        "the seats take the builds in turn.",
+        "the players would feel. There are two peers unless the flags need more; with several\n"
+        "--sim, the seats take the builds in turn.",
     .examples = "simctl netsim --sim derelict --players 4 --latency 150 --loss 5 --window 16\n"
                 "simctl netsim --sim build/game.so --network mobile --leave 1@600 --join 1@1200\n"
                 "simctl netsim --sim build/game.so --seeds 200 --ticks 600\n"

@@ -60,6 +60,8 @@ static void suggest_next(const struct arguments *arguments, const struct shrink_
     report_next_word(report, def->out->path);
     report_next(report, "-o small.simrec");
     if (!def->sims[1] || failure->result.problem.verdict != VERDICT_DIVERGED) return;
+    report_next(report, "--sim");
+    report_next_word(report, def->sims[0]);
     report_next(report, "&&");
     options_next(arguments, "bisect", "small.simrec", report);
 }

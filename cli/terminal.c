@@ -120,6 +120,19 @@ struct progress progress_line_start(struct progress_line *line)
     return (struct progress){line, show};
 }
 
+static void show_count(void *line, const char *doing, uint64_t done, uint64_t total)
+{
+    char text[200] = "";
+    text_append(text, sizeof text, "%s: %" PRIu64 " of %" PRIu64 " done", doing, done, total);
+    progress_line_status(line, text);
+}
+
+struct progress progress_line_start_counting(struct progress_line *line)
+{
+    progress_line_start(line);
+    return (struct progress){line, show_count};
+}
+
 void progress_line_clear(struct progress_line *line)
 {
     if (line->visible) fputs("\r\033[K", stderr);

@@ -24,6 +24,8 @@ struct progress_line {
 };
 
 struct progress progress_line_start(struct progress_line *line);
+/* For work that is counted in something other than ticks, such as matches. */
+struct progress progress_line_start_counting(struct progress_line *line);
 void progress_line_status(struct progress_line *line, const char *text);
 void progress_line_clear(struct progress_line *line);
 

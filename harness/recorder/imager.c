@@ -73,13 +73,17 @@ static bool open_flat(struct imager *imager)
                     ignore, rerecord);
     if (layout_count(&build->state_layout) > 0)
         return layout_equal(&build->state_layout, &header->state_layout) || open_converter(imager);
+    /* The struct of a game with `describe` or `save` is not looked up in its debug info. */
+    bool has_hooks = build->form >= FORM_DESCRIBED;
     if (build->state_size != header->state_size)
         return FAIL(&result->problem, VERDICT_UNUSABLE,
                     "this build's state has %" PRIu32 " bytes and the recording's %" PRIu32
-                    ", and without debug info (-g) their fields cannot be matched",
-                    build->state_size, header->state_size);
-    result_note(result,
-                "this build has no debug info, so it is taken to have the recording's layout");
+                    ", and %s their fields cannot be matched",
+                    build->state_size, header->state_size,
+                    has_hooks ? "since only the recording hashes its struct"
+                              : "without debug info (-g)");
+    result_note(result, "this build %s is taken to have the recording's layout",
+                has_hooks ? "does not hash its struct, which" : "has no debug info, so it");
     return true;
 }
 
@@ -135,6 +139,16 @@ static void hash_image(struct imager *imager, const void *image, size_t size)
     imager->hash = image_digest(image, size, &imager->blocks);
 }
 
+/* A standard container goes by its own name, and not by those of its library's members. */
+static void cut_library_members(char *path)
+{
+    for (char *dot = strchr(path, '.'); dot; dot = strchr(dot + 1, '.')) {
+        if (strncmp(dot, "._M_", 4) != 0 && strncmp(dot, ".__", 3) != 0) continue;
+        *dot = '\0';
+        return;
+    }
+}
+
 /* Lists each pointer field once, in the tick in which it first leads outside. */
 static void list_outside_pointers(struct imager *imager, const struct flat *flat,
                                   const struct layout *layout)
@@ -147,10 +161,12 @@ static void list_outside_pointers(struct imager *imager, const struct flat *flat
         if (!outside[field] || listed[field]) continue;
         listed[field] = true;
         const char *name = layout_name(layout, layout_field(layout, field)->name);
-        if (flat->hashed[field] && strncmp(name, "_vptr", strlen("_vptr")) != 0)
-            result_skip(imager->result, place_of(layout, field, PLACE_ANYWHERE).path,
-                        "it points outside the state, so it counts only as null or not; a "
-                        "`describe` hook can report what it leads to");
+        if (!flat->hashed[field] || strncmp(name, "_vptr", strlen("_vptr")) == 0) continue;
+        struct place place = place_of(layout, field, PLACE_ANYWHERE);
+        cut_library_members(place.path);
+        result_skip_once(imager->result, place.path,
+                         "it points outside the state, so it counts only as null or not; a "
+                         "`describe` hook can report what it leads to");
     }
 }
 

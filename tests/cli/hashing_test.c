@@ -186,7 +186,8 @@ Test(hashing, all_that_is_not_compared_is_listed)
     const char *skipped =
         member(record(build_game("tests/games/modern.cpp", "-std=c++17")), "skipped");
     assert_contains(skipped, "\"title.value\"");
-    assert_contains(skipped, "\"late_units."); /* null until long after the first outside pointer */
+    assert_contains(skipped,
+                    "\"late_units\""); /* null until long after the first outside pointer */
     assert_contains(skipped, "\"cell.fx\"");
     cr_assert_null(strstr(skipped, "_vptr"));
 }

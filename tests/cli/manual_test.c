@@ -64,6 +64,41 @@ Test(manual, each_page_works_as_written)
     follow("docs/your-game.md", ".", 2, INT32_MAX);
 }
 
+/* A game around the snippet, with and without it. */
+Test(manual, the_describe_snippet_hashes_a_vector_that_is_otherwise_skipped)
+{
+    shell("sed -n '/^```cpp$/,/^```$/{/^```/!p}' '%s' >snippet.h", in_repo("docs/your-game.md"));
+    write_text("game.cpp",
+               "#include <vector>\n#include <simctl/sim.h>\n"
+               "struct Unit { int32_t id, hp; };\n"
+               "struct World { uint64_t random; std::vector<Unit> units; };\n"
+               "#include \"snippet.h\"\n"
+               "static void init(const simctl_match *, void *state)\n"
+               "{ new (state) World{1, {{812, 5}}}; }\n"
+               "static void tick(const simctl_match *, void *state, const simctl_input *)\n"
+               "{ static_cast<World *>(state)->units[0].hp++; }\n"
+               "static void release(const simctl_match *, void *state)\n"
+               "{ static_cast<World *>(state)->~World(); }\n"
+               "const simctl_sim_def *simctl_sim()\n{\n"
+               "    static const simctl_sim_def def = {.abi = SIMCTL_ABI, .name = \"units\",\n"
+               "        .state_size = sizeof(World), .state_type = \"World\", .init = init,\n"
+               "        .tick = tick, .release = release, .describe = HOOK};\n"
+               "    return &def;\n}\n");
+    struct outcome built = shell("for hook in describe nullptr; do g++ -g -shared -fPIC -I'%s' "
+                                 "-DHOOK=$hook game.cpp -o $hook.so || exit; done",
+                                 in_repo("harness/include"));
+    cr_assert_eq(built.status, 0, "%s", built.err);
+    assert_member(simctl("record --sim describe.so --ticks 3 -o a.simrec"), "skipped", "[]");
+    assert_contains(shell("simctl dump a.simrec --sim describe.so").out, "units[812].hp: 8");
+
+    struct outcome flat = simctl("record --sim nullptr.so --ticks 3 -o b.simrec");
+    assert_member(flat, "skipped.0.what", "units");
+    assert_member(flat, "skipped.1", "(none)");
+    struct outcome older = simctl("replay b.simrec --sim describe.so");
+    assert_verdict(older, "pass");
+    cr_assert_null(strstr(older.out, "no debug info"), "%s", older.out);
+}
+
 static void assert_listed(const cJSON *item, const char *pages, const char *call)
 {
     /* These hold the game's own names. */

@@ -280,7 +280,7 @@ Test(verify, bless_refuses_a_build_that_does_not_agree_with_itself_and_frozen_fi
     const char *hidden = build_game(source, "'-DFAULT=static int runs; game->noise[0] = ++runs'");
     assert_contains(
         member(simctl("verify a.simrec --bless --check --sim %s", hidden), "results.0.not_blessed"),
-        "itself");
+        "; the first is ");
     assert_verdict(simctl("verify a.simrec --bless --content old --sim %s", hidden), "unusable");
     assert_verdict(simctl("verify a.simrec --bless --shard 1/2"), "usage");
     write_text("FROZEN", "");

@@ -150,13 +150,16 @@ static void expect_same_difference(const char *flags, const char *other_flags, c
     const char *sims =
         format("--sim %s --sim %s", forge(flags, ""), forge(other_flags, "game->heat++"));
     record_forge(flags, "big.simrec");
-    assert_smallest(simctl("shrink - %s -o bug.json <big.simrec", sims));
-    assert_verdict(simctl("record bug.json -o small.simrec"), "pass");
+    struct outcome shrunk = simctl("shrink - %s -o bug.json <big.simrec", sims);
+    const char *record = format("record bug.json -o small.simrec --sim %s", forge(flags, ""));
+    assert_smallest(shrunk);
+    assert_contains(member(shrunk, "next"), record);
+    assert_verdict(simctl("%s", record), "pass");
     struct outcome compared = simctl("compare small.simrec %s", sims);
     assert_member(compared, "tick", "21");
     assert_member(compared, "fields.0.path", field);
-    struct outcome other =
-        simctl("record bug.json --sim %s -o other.simrec", forge(other_flags, "game->heat++"));
+    /* By itself it tests the second build, or it would pass whatever became of that. */
+    struct outcome other = simctl("record bug.json -o other.simrec");
     assert_verdict(other, "diverged");
     assert_member(other, "fields.0.path", field);
 }
@@ -205,7 +208,7 @@ Test(shrink, content_comes_along)
     shell("mkdir out");
     assert_verdict(simctl("shrink a.simrec %s --content game.toy -o out/bug.json", sims), "pass");
     assert_contains((const char *)read_file("out/bug.json").data, "\"content\": \"../game.toy\"");
-    assert_verdict(simctl("record out/bug.json -o again.simrec"), "pass");
+    assert_member(simctl("record out/bug.json -o again.simrec"), "fields.0.path", "ram[12]");
     shell("rm game.toy");
     assert_member(simctl("shrink a.simrec %s -o small.simrec", sims), "after.input_changes", "0");
     assert_verdict(simctl("compare small.simrec %s", sims), "diverged");

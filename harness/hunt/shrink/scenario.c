@@ -55,7 +55,7 @@ static void append_way(char *way, size_t capacity, const char *file, const char 
 static void put_match(FILE *out, const struct scenario_text_def *def)
 {
     const struct header *header = &def->palette->header;
-    const struct sim_ref *sim = &def->stage->sim;
+    const struct sim_ref *sim = def->expected ? def->faulty : &def->stage->sim;
     const char *params = header_text(header, TEXT_PARAMS);
     char way[2 * PATH_MAX] = "";
     fputs("{\n  \"description\": ", out);

@@ -14,6 +14,9 @@ struct scenario_text_def {
     bool by_name; /* fields where that loses nothing; otherwise every input is bytes */
     /* NULL, or a field whose first value is expected at the last tick. */
     const struct difference *expected;
+    /* The build that has the other value. With `expected`, the scenario names it in place of the
+     * stage's, and so fails until that is mended. */
+    const struct sim_ref *faulty;
 };
 
 /* Appends to `text`. Fails only for lack of memory. */

@@ -88,7 +88,8 @@ static bool write_scenario(struct judge *judge, uint32_t side, const struct kept
                                     .path = judge->def->out->path,
                                     .description = description,
                                     .by_name = true,
-                                    .expected = expects && failure->tick > 0 ? first : NULL};
+                                    .expected = expects && failure->tick > 0 ? first : NULL,
+                                    .faulty = &judge->builds[1].stage.sim};
     bool ok = tape_read(&tape, &palette, made, problem) &&
               (choose_scenario(judge, side, def, &text) ||
                FAIL(problem, VERDICT_UNUSABLE,
