@@ -1,31 +1,22 @@
-/* Colour refinement: each round mixes an object's colour with those of its neighbours, until that
- * tells no more of them apart. It cannot tell rings of two lengths apart, so a first colour also
- * has the number of objects that are linked together. */
-#include <stdlib.h>
+/* The objects that have no home yet, as a tangle. What one holds besides such objects, and what
+ * holds it, make its first colour. */
 #include <string.h>
 
 #include "lua/graph.h"
-
-enum role { AS_HOLDER = 1, AS_KEY, AS_VALUE };
-
-static struct colour *colour_of(const struct graph *graph, uint32_t node)
-{
-    return LIST_ITEMS(graph->colours, struct colour) + node;
-}
+#include "lua/tangle.h"
 
 static uint64_t item_colour(const struct graph *graph, const struct item *item);
 
-/* One that has a home goes by its path, so that a change elsewhere in the state reorders nothing.
- */
-static uint64_t node_colour(const struct graph *graph, uint32_t number)
+/* It goes by its path, so that a change elsewhere in the state reorders nothing. */
+static uint64_t home_colour(const struct graph *graph, uint32_t number)
 {
     const struct node *node = graph_node(graph, number);
-    if (node->rank == NO_NODE) return colour_of(graph, number)->now;
     if (node->depth == 0) return digest_mix(ITEM_NODE, node->deep);
     const struct item *key = &graph_pair(graph, node->via)->key;
-    return digest_mix(node_colour(graph, node->parent), key->kind == ITEM_NODE
-                                                            ? node->rank - graph->plain_ranks
-                                                            : item_colour(graph, key));
+    return digest_mix(home_colour(graph, node->parent),
+                      key->kind == ITEM_NODE
+                          ? digest_mix(key->kind, node->rank - graph->plain_ranks)
+                          : item_colour(graph, key));
 }
 
 static uint64_t item_colour(const struct graph *graph, const struct item *item)
@@ -35,122 +26,95 @@ static uint64_t item_colour(const struct graph *graph, const struct item *item)
     case ITEM_STRING: return digest_text(item->text, item->size);
     case ITEM_NUMBER: return digest_number(item->number);
     case ITEM_BOOLEAN: return digest_mix(item->kind, item->truth);
-    case ITEM_NODE: return node_colour(graph, item->node);
-    default: return 0;
+    case ITEM_NODE: return graph_is_homeless(graph, item) ? 0 : home_colour(graph, item->node);
+    default: return item->kind;
     }
 }
 
-/* The pairs that can lead to an object with no home start here. */
-static uint32_t first_open_pair(const struct node *node)
+static uint64_t name_colour(const char *name)
 {
-    return node->first + (node->rank == NO_NODE ? 0 : node->plain);
+    return name ? digest_text(name, strlen(name)) : 0;
 }
 
-static void enlist(struct graph *graph, const struct item *item, bool is_linked)
+/* The scratch list has the node of each member. */
+static uint32_t member_for(struct graph *graph, const struct item *item)
 {
-    if (!graph_is_homeless(graph, item)) return;
+    if (!graph_is_homeless(graph, item)) return NO_MEMBER;
+    uint32_t *member = LIST_ITEMS(graph->members, uint32_t) + item->node;
+    if (*member != NO_MEMBER) return *member;
     const struct node *node = graph_node(graph, item->node);
-    struct colour *colour = colour_of(graph, item->node);
-    colour->links += is_linked;
-    if (colour->is_pending) return;
-    colour->is_pending = true;
-    colour->leader = item->node;
-    colour->now = digest_mix(node->kind == NODE_BLOCK ? block_digest(node->block) : node->kind,
-                             node->text ? digest_text(node->text, strlen(node->text)) : 0);
+    uint64_t own = node->kind == NODE_BLOCK
+                       ? digest_mix(name_colour(node->block.shape->name), block_digest(node->block))
+                       : node->kind;
+    *LIST_ADD(graph->L, graph->colours, uint64_t) = digest_mix(own, name_colour(node->text));
     *LIST_ADD(graph->L, graph->scratch, uint64_t) = item->node;
+    return *member = (uint32_t)graph->colours.count - 1;
 }
 
-static uint32_t leader_of(const struct graph *graph, uint32_t node)
+static void add_link(struct graph *graph, uint32_t holder, const struct pair *pair)
 {
-    for (struct colour *own; (own = colour_of(graph, node))->leader != node;)
-        node = own->leader = colour_of(graph, own->leader)->leader;
-    return node;
-}
-
-static void join(const struct graph *graph, const struct item *a, const struct item *b)
-{
-    if (!graph_is_homeless(graph, a) || !graph_is_homeless(graph, b)) return;
-    uint32_t leader = leader_of(graph, a->node);
-    uint32_t other = leader_of(graph, b->node);
-    if (leader == other) return;
-    colour_of(graph, other)->leader = leader;
-    colour_of(graph, leader)->followers += colour_of(graph, other)->followers + 1;
-}
-
-/* Lists the tables whose keys are objects, and all that only those lead to. What is only in an
- * ignored field stays out, and so changes no colour. */
-static void list_nodes(struct graph *graph)
-{
-    graph->scratch.count = graph->colours.count = 0;
-    memset(lua_list_add(graph->L, &graph->colours, sizeof(struct colour), graph->nodes.count), 0,
-           graph->nodes.count * sizeof(struct colour));
-    for (size_t i = 0; i < graph->ranked.count; i++) {
-        uint32_t number = LIST_ITEMS(graph->ranked, uint32_t)[i];
-        if (graph_node(graph, number)->plain < graph_node(graph, number)->count)
-            *LIST_ADD(graph->L, graph->scratch, uint64_t) = number;
+    const struct item *items[ROLES] = {&(struct item){ITEM_NODE, .node = holder}, &pair->key,
+                                       &pair->value};
+    struct link link = {.is_ordered = pair->key.kind != ITEM_NODE};
+    uint32_t members = 0;
+    uint32_t last_role = 0;
+    for (uint32_t role = 0; role < ROLES; role++) {
+        link.label = digest_mix(link.label, item_colour(graph, items[role]));
+        if ((link.ends[role] = member_for(graph, items[role])) == NO_MEMBER) continue;
+        members++;
+        last_role = role;
     }
-    for (size_t i = 0; i < graph->scratch.count; i++) {
-        struct item own = {ITEM_NODE, .node = (uint32_t)LIST_ITEMS(graph->scratch, uint64_t)[i]};
-        const struct node *node = graph_node(graph, own.node);
-        for (uint32_t at = first_open_pair(node); at < node->first + node->count; at++) {
-            const struct pair *pair = graph_pair(graph, at);
-            enlist(graph, &pair->key,
-                   node->rank == NO_NODE || graph_is_homeless(graph, &pair->value));
-            enlist(graph, &pair->value,
-                   node->rank == NO_NODE || graph_is_homeless(graph, &pair->key));
-            join(graph, &own, &pair->key);
-            join(graph, &own, &pair->value);
-            join(graph, &pair->key, &pair->value);
-        }
-    }
+    if (members > 1) *LIST_ADD(graph->L, graph->links, struct link) = link;
+    if (members == 1)
+        LIST_ITEMS(graph->colours, uint64_t)
+        [link.ends[last_role]] += digest_mix(last_role, link.label);
 }
 
-static void mix_pairs(const struct graph *graph, uint32_t number)
+struct pointers {
+    struct graph *graph;
+    uint32_t holder;
+    uint64_t count;
+};
+
+static const char *add_pointer(void *context, uint8_t *slot, const char *name, size_t *size)
 {
-    const struct node *node = graph_node(graph, number);
-    for (uint32_t at = first_open_pair(node); at < node->first + node->count; at++) {
-        const struct pair *pair = graph_pair(graph, at);
-        uint64_t link =
-            digest_mix(digest_mix(node_colour(graph, number), item_colour(graph, &pair->key)),
-                       item_colour(graph, &pair->value));
-        colour_of(graph, number)->next += digest_mix(AS_HOLDER, link);
-        if (pair->key.kind == ITEM_NODE)
-            colour_of(graph, pair->key.node)->next += digest_mix(AS_KEY, link);
-        if (pair->value.kind == ITEM_NODE)
-            colour_of(graph, pair->value.node)->next += digest_mix(AS_VALUE, link);
-    }
+    (void)name, (void)size;
+    struct pointers *pointers = context;
+    struct graph *graph = pointers->graph;
+    const uint8_t *address = NULL;
+    memcpy(&address, slot, sizeof address);
+    uint32_t target = address ? graph_block_at(graph, address, false) : NO_NODE;
+    pointers->count++;
+    if (target == NO_NODE) return NULL;
+    uint64_t offset = (uint64_t)(address - graph_node(graph, target)->block.bytes);
+    struct item key = {ITEM_INDEX, .index = (int64_t)digest_mix(pointers->count, offset)};
+    add_link(graph, pointers->holder, &(struct pair){key, {ITEM_NODE, .node = target}});
+    return NULL;
 }
 
-static int compare_colours(const void *a, const void *b)
+/* The plain pairs of a table with a home lead to homes, or are ignored and must change no colour.
+ */
+static void add_links(struct graph *graph, uint32_t holder)
 {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
+    const struct node *node = graph_node(graph, holder);
+    for (uint32_t i = node->rank == NO_NODE ? 0 : node->plain; i < node->count; i++)
+        add_link(graph, holder, graph_pair(graph, node->first + i));
+    if (node->kind == NODE_BLOCK)
+        block_visit(
+            node->block, "", SIMCTL_NO_ID,
+            &(struct block_visitor){NULL, add_pointer, &(struct pointers){graph, holder, 0}});
 }
 
 void graph_colour(struct graph *graph)
 {
-    list_nodes(graph);
-    size_t count = graph->scratch.count;
-    uint64_t *sorted = lua_list_add(graph->L, &graph->scratch, sizeof(uint64_t), count);
-    const uint64_t *nodes = graph->scratch.items;
-    for (size_t i = 0; i < count; i++) {
-        struct colour *colour = colour_of(graph, (uint32_t)nodes[i]);
-        if (colour->is_pending)
-            colour->now += colour_of(graph, leader_of(graph, (uint32_t)nodes[i]))->followers;
-    }
-    for (size_t known = 0;;) {
-        size_t pending = 0;
-        size_t distinct = 0;
-        for (size_t i = 0; i < count; i++) mix_pairs(graph, (uint32_t)nodes[i]);
-        for (size_t i = 0; i < count; i++) {
-            struct colour *colour = colour_of(graph, (uint32_t)nodes[i]);
-            colour->now = digest_mix(colour->now, colour->next);
-            colour->next = 0;
-            if (colour->is_pending) sorted[pending++] = colour->now;
-        }
-        qsort(sorted, pending, sizeof *sorted, compare_colours);
-        for (size_t i = 0; i < pending; i++) distinct += i == 0 || sorted[i] != sorted[i - 1];
-        if (distinct == known || distinct == pending) return;
-        known = distinct;
-    }
+    graph->scratch.count = graph->members.count = graph->colours.count = graph->links.count = 0;
+    memset(lua_list_add(graph->L, &graph->members, sizeof(uint32_t), graph->nodes.count), 0xff,
+           graph->nodes.count * sizeof(uint32_t));
+    for (size_t i = 0; i < graph->ranked.count; i++)
+        add_links(graph, LIST_ITEMS(graph->ranked, uint32_t)[i]);
+    for (size_t i = 0; i < graph->scratch.count; i++)
+        add_links(graph, (uint32_t)LIST_ITEMS(graph->scratch, uint64_t)[i]);
+    tangle_distinguish(graph->L, &(struct tangle){graph->colours.items, graph->links.items,
+                                                  (uint32_t)graph->colours.count,
+                                                  (uint32_t)graph->links.count});
 }

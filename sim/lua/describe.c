@@ -20,8 +20,11 @@ static void tell_node(struct teller *teller, uint32_t number, const char *name, 
 static enum form form_of(const struct graph *graph, const struct node *node)
 {
     uint32_t names = 0;
-    if (node->count == 0 || node->is_record) return FORM_RECORD;
-    if (graph_pair(graph, node->first + node->count - 1)->key.kind == ITEM_INDEX) return FORM_LIST;
+    uint32_t count = node->is_record ? 0 : node->count;
+    /* Whether an ignored field is there must not show. */
+    while (count > 0 && graph_ignores(graph, node->first + count - 1)) count--;
+    if (count == 0) return FORM_RECORD;
+    if (graph_pair(graph, node->first + count - 1)->key.kind == ITEM_INDEX) return FORM_LIST;
     for (uint32_t i = node->first; i < node->first + node->plain; i++) {
         const struct item *key = &graph_pair(graph, i)->key;
         if (key->kind == ITEM_NUMBER) return FORM_MAP;

@@ -90,7 +90,8 @@ struct graph {
     struct lua_list ranked, deep; /* of node numbers */
     uint32_t plain_ranks;         /* how many got homes before any object that is a key */
     struct lua_list ignored;      /* of bool, for each pair; empty with no `ignore` list */
-    struct lua_list patterns, colours, scratch, blocks, text, name;
+    struct lua_list members;      /* of the tangle in colours.c, by node */
+    struct lua_list patterns, colours, links, scratch, blocks, text, name;
 };
 
 static inline struct node *graph_node(const struct graph *graph, uint32_t node)
@@ -130,16 +131,14 @@ void graph_drop_garbage(struct graph *graph);
 /* homes.c: from node 0. `ignore` may be NULL. */
 void graph_find_homes(struct graph *graph, const char *ignore);
 
-/* colours.c: tells the objects that have no home yet apart by what they hold, and by what holds
- * them. Those of one colour are alike in both. */
-struct colour {
-    uint64_t now, next;
-    uint32_t links;             /* to it from others with no home */
-    uint32_t leader, followers; /* of those that are linked, however far, one leads all */
-    bool is_pending;
-};
-
+/* colours.c: gives each object that has no home yet a colour of its own, by what it holds and by
+ * what holds it. */
 void graph_colour(struct graph *graph);
+
+static inline uint64_t graph_colour_of(const struct graph *graph, uint32_t node)
+{
+    return LIST_ITEMS(graph->colours, uint64_t)[LIST_ITEMS(graph->members, uint32_t)[node]];
+}
 
 /* paths.c */
 

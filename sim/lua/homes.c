@@ -17,9 +17,9 @@ struct step {
 
 struct finder {
     struct graph *graph;
-    size_t done;      /* how many of the ranked nodes have given homes to their members */
-    bool has_colours; /* that still tell all that there is to tell */
-    bool has_keys;    /* that are objects */
+    size_t done;   /* how many of the ranked nodes have given homes to their members */
+    bool has_keys; /* that are objects */
+    bool has_colours;
 };
 
 static uint32_t find_step(const struct graph *graph, uint32_t parent, const char *name, size_t size)
@@ -110,11 +110,6 @@ static void spread(struct finder *finder)
     }
 }
 
-static const struct colour *colour_of(const struct graph *graph, uint32_t node)
-{
-    return LIST_ITEMS(graph->colours, struct colour) + node;
-}
-
 /* Keys that have homes come first. */
 static int compare_keys(const void *first, const void *second, void *context)
 {
@@ -124,51 +119,10 @@ static int compare_keys(const void *first, const void *second, void *context)
     uint64_t x = graph_node(graph, a)->rank;
     uint64_t y = graph_node(graph, b)->rank;
     if (x == NO_NODE && y == NO_NODE) {
-        x = colour_of(graph, a)->now;
-        y = colour_of(graph, b)->now;
+        x = graph_colour_of(graph, a);
+        y = graph_colour_of(graph, b);
     }
     return (x > y) - (x < y);
-}
-
-static void sort_keys(struct graph *graph, uint32_t from, uint32_t end)
-{
-    qsort_r(graph_pair(graph, from), end - from, sizeof(struct pair), compare_keys, graph);
-}
-
-/* Of keys that are alike, any may come first. But the choice tells others apart, if they are linked
- * to it or to what it holds, so the colours are then out of date. */
-static void settle_twin(struct finder *finder, uint32_t holder, uint32_t via)
-{
-    struct graph *graph = finder->graph;
-    size_t first = graph->ranked.count;
-    settle(graph, graph_pair(graph, via)->key.node, holder, via, NO_NODE);
-    spread(finder);
-    for (size_t i = first; i < graph->ranked.count; i++)
-        if (colour_of(graph, LIST_ITEMS(graph->ranked, uint32_t)[i])->links > (i > first))
-            finder->has_colours = false;
-}
-
-/* Works through keys that are sorted by colour. Returns false if they have to be coloured again. */
-static bool settle_sorted_keys(struct finder *finder, uint32_t holder, uint32_t from, uint32_t end)
-{
-    struct graph *graph = finder->graph;
-    uint64_t last = 0;
-    bool has_last = false;
-    for (uint32_t i = from; i < end; i++) {
-        uint32_t key = graph_pair(graph, i)->key.node;
-        if (graph_node(graph, key)->rank != NO_NODE) continue;
-        uint64_t colour = colour_of(graph, key)->now;
-        bool has_twin =
-            (has_last && colour == last) ||
-            (i + 1 < end && colour_of(graph, graph_pair(graph, i + 1)->key.node)->now == colour);
-        if (!has_twin) settle(graph, key, holder, i, NO_NODE);
-        last = colour;
-        has_last = true;
-    }
-    spread(finder);
-    for (uint32_t i = from; i < end && finder->has_colours; i++)
-        if (graph_is_homeless(graph, &graph_pair(graph, i)->key)) settle_twin(finder, holder, i);
-    return finder->has_colours;
 }
 
 /* Where a table's keys are objects, as in a set, they go by their homes. Those that are held
@@ -179,19 +133,15 @@ static void settle_keys(struct finder *finder, uint32_t holder)
     const struct node *node = graph_node(graph, holder);
     uint32_t from = node->first + node->plain;
     uint32_t end = node->first + node->count;
-    for (uint32_t i = from; i < end; i++) {
-        if (!graph_is_homeless(graph, &graph_pair(graph, i)->key)) continue;
-        if (!finder->has_colours) graph_colour(graph);
-        finder->has_colours = true;
-        sort_keys(graph, from, end);
-        if (settle_sorted_keys(finder, holder, from, end)) break;
-        i = from - 1;
+    for (uint32_t i = from; i < end && !finder->has_colours; i++) {
+        finder->has_colours = graph_is_homeless(graph, &graph_pair(graph, i)->key);
+        if (finder->has_colours) graph_colour(graph);
     }
-    sort_keys(graph, from, end);
-    for (uint32_t i = from; i < end; i++) {
-        struct node *key = graph_node(graph, graph_pair(graph, i)->key.node);
-        if (key->is_key && key->parent == holder) key->via = i;
-    }
+    qsort_r(graph_pair(graph, from), end - from, sizeof(struct pair), compare_keys, graph);
+    for (uint32_t i = from; i < end; i++)
+        if (graph_is_homeless(graph, &graph_pair(graph, i)->key))
+            settle(graph, graph_pair(graph, i)->key.node, holder, i, NO_NODE);
+    spread(finder);
     for (uint32_t i = from; i < end; i++)
         if (graph_is_homeless(graph, &graph_pair(graph, i)->value))
             settle(graph, graph_pair(graph, i)->value.node, holder, i, NO_NODE);

@@ -78,33 +78,49 @@ Test(lua_state, a_dump_has_lua_s_own_indices)
     assert_member(dump, "state.fx", "(none)");
 }
 
-/* Each tick builds random sets, in which many members are alike. Two runs put those members at
- * other addresses, which must never show. */
+/* Two runs put the like members of sets at other addresses, which must never show. */
+static void assert_described_alike(const char *kind, int members, uint64_t ticks)
+{
+    struct outcome first =
+        shell("TURN=1 simctl record %s --param kind=%s --param count=%d --ticks %d -o a.simrec",
+              lua_sim("tangles"), kind, members, (int)ticks);
+    cr_assert_eq(first.status, 0, "%s: %s", kind, first.out);
+    struct outcome again = shell("TURN=2 simctl replay a.simrec %s", lua_sim("tangles"));
+    cr_assert_eq(again.status, 0, "%s: %s", kind, again.out);
+}
+
 Test(lua_state, sets_of_tables_are_described_alike_however_they_were_built)
 {
-    write_text("sets.lua",
-               "local function build(state, seed, turn)\n"
-               "  local nodes = {}\n"
-               "  math.randomseed(turn)\n"
-               "  for i = 1, 14 do table.insert(nodes, math.random(i), {}) end\n"
-               "  math.randomseed(seed)\n"
-               "  state.all, state.some = {}, {}\n"
-               "  for i = 1, 14 do\n"
-               "    if i <= 10 then state.all[nodes[i]] = true end\n"
-               "    if math.random(3) == 1 then nodes[i].to = nodes[math.random(14)] end\n"
-               "    if math.random(5) == 1 then state.some[nodes[i]] = nodes[math.random(14)] end\n"
-               "  end\n"
-               "end\n"
-               "return {init = function() return {tick = 0} end,\n"
-               "  tick = function(state, _, match)\n"
-               "    state.tick = state.tick + 1\n"
-               "    build(state, state.tick, tonumber(os.getenv 'TURN'))\n"
-               "  end}\n");
-    int ticks = (int)soak_count(2000, 200000);
-    cr_assert_eq(shell("TURN=1 simctl record --sim sets.lua --ticks %d -o a.simrec", ticks).status,
-                 0);
-    struct outcome again = shell("TURN=2 simctl replay a.simrec --sim sets.lua");
-    cr_assert_eq(again.status, 0, "%s", again.out);
+    assert_described_alike("sparse", 14, soak_count(2000, 200000));
+    assert_described_alike("interlocked", 6, soak_count(500, 100000));
+    assert_described_alike("interlocked", 200, soak_count(2, 100));
+    assert_described_alike("regular", 8, soak_count(300, 100000));
+    assert_described_alike("boards", 34, soak_count(12, 1000));
+    assert_described_alike("nested", 8, 20);
+    assert_described_alike("pointers", 7, soak_count(100, 10000));
+    assert_described_alike("types", 6, 20);
+}
+
+Test(lua_state, sets_with_many_symmetries_are_described_too)
+{
+    assert_described_alike("allies", 12, 3);
+    assert_described_alike("ring", 3000, 1);
+    assert_described_alike("couples", 3000, 1);
+    /* The search passes its limit here. */
+    assert_described_alike("allies", 80, 1);
+}
+
+Test(lua_state, an_ignored_field_of_a_list_may_come_and_go)
+{
+    static const char game[] = "return {name = 'list', ignore = 'units.picked',\n"
+                               "  init = function() return {units = {{hp = 1}, 2}} end,\n"
+                               "  tick = function(state) state.units.%s end}\n";
+    write_text("a.lua", format(game, "picked = nil"));
+    write_text("b.lua", format(game, "picked = 1"));
+    write_text("c.lua", format(game, "packed = 1"));
+    assert_verdict(simctl("record --sim a.lua --ticks 2 -o a.simrec"), "pass");
+    assert_verdict(simctl("replay a.simrec --sim b.lua"), "pass");
+    assert_verdict(simctl("compare a.simrec --sim a.lua --sim c.lua"), "diverged");
 }
 
 Test(lua_state, keys_that_are_data_use_up_no_paths)
