@@ -52,9 +52,10 @@ Test(manual, the_readme_works_as_written)
 
 Test(manual, each_page_works_as_written)
 {
-    static const char *const pages[] = {"check",  "compare", "shrink",    "bisect",
-                                        "ci",     "reports", "scenarios", "consoles",
-                                        "netsim", "profile", "lua"};
+    static const char *const pages[] = {"check",   "compare",   "shrink",   "bisect", "ci",
+                                        "reports", "scenarios", "consoles", "netsim", "profile",
+                                        "lua",     "libretro",  "viewer",   "matrix"};
+    setenv("XDG_CACHE_HOME", in_build("matrix-cache"), true); /* the runner is built once */
     make_example_project();
     for (size_t i = 0; i < sizeof pages / sizeof *pages; i++)
         follow(format("docs/%s.md", pages[i]), "tanks", 1, INT32_MAX);
@@ -149,6 +150,39 @@ Test(manual, lists_each_json_member)
         assert_listed(seen.json, pages, calls[i]);
     }
     cr_assert_eq(chdir(".."), 0);
+}
+
+/* Also in the commands that no test can run, such as those that open a window or a port. */
+Test(manual, each_flag_and_variable_that_it_names_exists)
+{
+    /* simctl's with no command, pkg-config's, and the SDL example's. */
+    write_text("others.help", "--version --define-prefix --desync\n");
+    write_text(
+        "names.sh",
+        "for command in $(simctl --help | sed -n '/^Commands/,/^$/s/^  \\([a-z]*\\) .*/\\1/p'); "
+        "do\n"
+        "    simctl $command --help >$command.help\n"
+        "done\n"
+        "(cd \"$1\"; cat README.md docs/*.md sim/*/README.md examples/*/README.md \\\n"
+        "    templates/*/README.md ci/templates/*) >pages\n"
+        "(cd \"$1\"; grep -rho 'SIMCTL_[A-Z0-9_]*' agent cli harness runner sim ci/templates \\\n"
+        "    --exclude='*.md') >variables\n"
+        "grep -o '\\<simctl [a-z]* [^`|&#]*' pages | while read -r _ command words; do\n"
+        "    [ -e $command.help ] || continue\n"
+        "    for flag in $(echo \" $words\" | grep -o ' --[a-z-]*'); do\n"
+        "        grep -qE -- \"^  (-o, )?$flag( |$)\" $command.help && echo flag ||\n"
+        "            echo \"simctl $command has no $flag\" >&2\n"
+        "    done\n"
+        "done\n"
+        "for flag in $(grep -o '`--[a-z-]*' pages | tr -d '`' | sort -u); do\n"
+        "    grep -qw -- $flag *.help \"$1/runner/call.c\" || echo \"nothing takes $flag\" >&2\n"
+        "done\n"
+        "for name in $(grep -o 'SIMCTL_[A-Z0-9_]*' pages | sort -u); do\n"
+        "    grep -qx $name variables && echo variable || echo \"nothing reads $name\" >&2\n"
+        "done\n");
+    struct outcome seen = shell("sh names.sh '%s'", in_repo(""));
+    assert_contains(seen.out, "flag\nvariable");
+    cr_assert_str_empty(seen.err, "%s", seen.err);
 }
 
 Test(manual, links_lead_somewhere)

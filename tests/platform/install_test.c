@@ -214,6 +214,16 @@ Test(installed, the_sdl_example)
     assert_contains(assert_example("sdl", "  random: ").out, "between tick");
 }
 
+Test(installed, the_lua_example)
+{
+    install();
+    struct outcome ran =
+        as_user("p", "cd p/share/doc/simctl/examples/lua\n"
+                     "sed -n '/^```sh$/,/^```$/{/^```/!p}' README.md >block.sh; sh -e block.sh");
+    assert_runs(ran);
+    assert_contains(ran.out, "bumpers was the same");
+}
+
 /* Each block of commands is run as written, and prints each line of the block of text after it. */
 Test(installed, the_tutorial)
 {

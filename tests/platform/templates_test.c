@@ -27,6 +27,51 @@ Test(templates, a_slurm_job_array_gives_what_one_machine_does)
     assert_member(simctl("merge shards/*.json"), "message", member(alone, "message"));
 }
 
+/* In a project that builds only with an installed simctl. `pick` is a sed script for the steps. */
+static void assert_steps_gate(const char *template, const char *pick)
+{
+    shell("mkdir -p tools replays p/bin && ln -s '%s' tools/simctl && sed -n '%s' '%s' >steps.sh",
+          in_repo(""), pick, in_repo(template));
+    write_text("p/bin/sudo", "#!/bin/sh\nexec \"$@\"\n");
+    write_text("simctl.json", "{\"games\": {\"count\": \"game.so\"}, \"verify\": [\"replays\"]}");
+    write_text(
+        "game.c",
+        "#include <simctl/sim.h>\nstruct game { int32_t total; };\n"
+        "static void tick(const simctl_match *match, void *state, const simctl_input *in)\n"
+        "{ ((struct game *)state)->total += 1; }\n"
+        "const simctl_sim_def *simctl_sim(void)\n{\n"
+        "    static const simctl_sim_def def = {.abi = SIMCTL_ABI, .name = \"count\",\n"
+        "        .state_size = sizeof(struct game), .state_type = \"struct game\", .tick = tick};\n"
+        "    return &def;\n}\n");
+    write_text("Makefile",
+               "all:\n\tcc -shared -fPIC $$(pkg-config --cflags simctl) game.c -o game.so\n");
+    shell("chmod +x p/bin/sudo; cc -g -shared -fPIC -I'%s' game.c -o game.so && "
+          "simctl record --sim count --ticks 10 -o replays/a.simrec && rm game.so",
+          in_repo("harness/include"));
+    const char *job =
+        "PREFIX=$PWD/p PATH=$PWD/p/bin:${PATH#*:} PKG_CONFIG_PATH=$PWD/p/lib/pkgconfig "
+        "sh -e steps.sh 2>&1";
+    struct outcome green = shell("%s", job);
+    cr_assert_eq(green.status, 0, "%s", green.out);
+    assert_contains(green.out, "pass: 1 file; 10 ticks compared");
+    /* simctl is installed by now. */
+    shell("sed -i 's/+= 1/+= 2/' game.c; sed -i '/tools.simctl/d' steps.sh");
+    cr_assert_eq(shell("%s", job).status, 1);
+    assert_contains((const char *)read_file("simctl.xml").data, "total: 1 vs 2");
+    assert_contains((const char *)read_file("simctl.html").data, "total");
+}
+
+Test(templates, the_github_steps_gate_a_project)
+{
+    assert_steps_gate("ci/templates/github.yml",
+                      "/run: |/,/^      [-#]/s/^          //p; s/^ *run: \\([^|]\\)/\\1/p");
+}
+
+Test(templates, the_gitlab_steps_gate_a_project)
+{
+    assert_steps_gate("ci/templates/gitlab.yml", "s/^    - //p");
+}
+
 Test(templates, the_ctest_recipe_gates_a_cmake_project)
 {
     make_corpus();
