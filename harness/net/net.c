@@ -174,6 +174,8 @@ bool simctl_net_next_match(simctl_net *net, uint64_t content, const void *setup,
 
 void simctl_net_leave(simctl_net *net)
 {
+    /* One that never began must close too. */
+    net->is_begun = true;
     net_quit(net, SIMCTL_NET_QUIT);
 }
 

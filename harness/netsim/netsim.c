@@ -119,7 +119,8 @@ static void judge_course(const struct arena *arena, struct netsim_outcome *outco
         find(outcome, "stuck", waiting, "the match did not move on after the network had healed");
     else if (arena->never_began)
         problem_set(&result->problem, VERDICT_UNUSABLE,
-                    "the peers could not even connect over this network");
+                    "the peers could not even connect over this network; give it less latency or "
+                    "loss, or a longer --peer-timeout");
     else if (dropped && !network_explains_drops(arena))
         find(outcome, "dropped", dropped, "it dropped a peer that the network had not silenced");
     else if (result->ticks < def->scenario->ticks * def->matches)

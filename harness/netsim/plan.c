@@ -57,7 +57,6 @@ bool netsim_check(const struct netsim_def *def, struct problem *problem)
 {
     const struct netsim_game *game = def->game;
     const char *name = header_text(&game->header, TEXT_GAME);
-    uint32_t present = netsim_founders(def);
     bool sends_states = def->net.protocol == SIMCTL_NET_SNAPSHOT;
     if (def->players < 2 || def->players > PEERS)
         return FAIL(problem, VERDICT_USAGE, "a networked match has 2 to 8 players, not %" PRIu32,
@@ -72,6 +71,7 @@ bool netsim_check(const struct netsim_def *def, struct problem *problem)
                     MOST_NETSIM_TICKS);
     if (game->header.tick_rate < 1 || game->header.tick_rate > 1000)
         return FAIL(problem, VERDICT_UNUSABLE, "the protocols take 1 to 1,000 ticks a second");
+    uint32_t present = netsim_founders(def);
     for (uint32_t i = 0; i < def->move_count; i++) {
         if (!check_move(def, &def->moves[i], &present, problem)) return false;
         sends_states |= def->moves[i].kind == MOVE_JOIN;

@@ -92,7 +92,7 @@ struct sparks {
     struct table table;
     float *x, *y, *vx, *vy;
     uint32_t *expires;
-    uint32_t *look; /* see effects.h */
+    uint32_t *look; /* see subsystems.h */
 };
 
 struct belt {

@@ -156,19 +156,14 @@ static void light_marines(const struct scene *scene, struct light_map *map)
     }
 }
 
-static int32_t tile_of(float at, int32_t count)
-{
-    return at < 0 ? 0 : at > (float)count ? count : (int32_t)at;
-}
-
 void draw_light(const struct scene *scene)
 {
     simctl_canvas *canvas = scene->canvas;
     struct light_map map;
-    int32_t left = tile_of(scene->low.x - 1, SHIP_WIDTH);
-    int32_t top = tile_of(scene->low.y - 1, SHIP_HEIGHT);
-    int32_t width = tile_of(scene->high.x + 2, SHIP_WIDTH) - left;
-    int32_t height = tile_of(scene->high.y + 2, SHIP_HEIGHT) - top;
+    int32_t left = tile_within(scene->low.x - 1, SHIP_WIDTH);
+    int32_t top = tile_within(scene->low.y - 1, SHIP_HEIGHT);
+    int32_t width = tile_within(scene->high.x + 2, SHIP_WIDTH) - left;
+    int32_t height = tile_within(scene->high.y + 2, SHIP_HEIGHT) - top;
     map.per_tile = MOST_PER_TILE;
     while (width * height * map.per_tile * map.per_tile > MAX_SAMPLES) map.per_tile--;
     map.left = left * map.per_tile;

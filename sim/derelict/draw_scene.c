@@ -1,5 +1,7 @@
 #include "draw_scene.h"
 
+#include "marines.h"
+
 enum { ELLIPSE_CORNERS = 14, ARC_STEPS = 40 };
 
 float wave(float turns)
@@ -57,10 +59,7 @@ uint32_t weapon_color(enum weapon weapon)
 
 int32_t ticks_since_shot(const struct scene *scene, const struct marine *marine)
 {
-    /* A shot sets the next one's tick, so far ahead for each gun. */
-    static const int32_t reload_ticks[] = {9, 36, 50};
-    int32_t since = scene->game->round.tick - marine->next_shot_tick;
-    since += reload_ticks[marine->weapon % 3];
+    int32_t since = scene->game->round.tick - marine->next_shot_tick + marine_reload_ticks(marine);
     bool fires = (marine->held.buttons & (BUTTON_FIRE | BUTTON_USE)) == BUTTON_FIRE;
     return fires && marine->next_shot_tick > 0 && since >= 0 ? since : INT32_MAX;
 }

@@ -48,6 +48,12 @@ static inline bool in_view(const struct scene *scene, simctl_point at, float rea
            at.y + reach > scene->low.y && at.y - reach < scene->high.y;
 }
 
+/* The column or row at a coordinate, from 0 to `count`. */
+static inline int32_t tile_within(float at, int32_t count)
+{
+    return at < 0 ? 0 : at >= (float)count ? count : (int32_t)at;
+}
+
 static inline float share_of(int32_t part, int32_t whole)
 {
     return whole > 0 ? (float)fixed_clamp(part, 0, whole) / (float)whole : 0;

@@ -10,11 +10,6 @@ struct tile_range {
     int32_t left, top, right, bottom; /* the last two are one past */
 };
 
-static int32_t tile_within(float at, int32_t count)
-{
-    return at < 0 ? 0 : at >= (float)count ? count : (int32_t)at;
-}
-
 static struct tile_range tiles_in_view(const struct scene *scene)
 {
     return (struct tile_range){

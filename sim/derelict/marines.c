@@ -164,3 +164,8 @@ uint32_t marines_count(const struct derelict *game, enum marine_status status)
     }
     return count;
 }
+
+int32_t marine_reload_ticks(const struct marine *marine)
+{
+    return guns[marine->weapon % MARINE_WEAPONS].reload_ticks;
+}

@@ -20,4 +20,7 @@ bool marine_is_using(const struct derelict *game, const struct body *body);
 
 uint32_t marines_count(const struct derelict *game, enum marine_status status);
 
+/* From one shot of its weapon to the next. */
+int32_t marine_reload_ticks(const struct marine *marine);
+
 #endif

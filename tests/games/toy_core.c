@@ -1,6 +1,6 @@
 /* A libretro core whose RAM shows what its frontend gave it. Each macro makes it another kind of
  * core: NEEDS_PATH, NEEDS_NO_CONTENT, NO_SAVE_STATES, PARTIAL_SAVE_STATES, MAPPED_RAM, LATE_RAM,
- * HIDDEN_RAM, QUITS_AT=frame and GLITCHES_AT=frame. */
+ * HIDDEN_RAM, NEEDS_GPU, LATER_API, QUITS_AT=frame and GLITCHES_AT=frame. */
 #include <libretro.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +23,11 @@ static void count_time(retro_usec_t elapsed)
 
 unsigned retro_api_version(void)
 {
+#ifdef LATER_API
+    return RETRO_API_VERSION + 1;
+#else
     return RETRO_API_VERSION;
+#endif
 }
 
 void retro_get_system_info(struct retro_system_info *info)
@@ -125,6 +129,10 @@ static uint8_t grow_save_file(void)
 
 bool retro_load_game(const struct retro_game_info *game)
 {
+#ifdef NEEDS_GPU
+    if (!environment(RETRO_ENVIRONMENT_SET_HW_RENDER, &(struct retro_hw_render_callback){0}))
+        return false;
+#endif
     if (game && first_byte(game) != 'T') {
         logger.log(RETRO_LOG_ERROR, "no toy %s.\n", "header");
         return false;

@@ -112,6 +112,10 @@ Test(libretro_cli, a_core_is_found_by_its_own_name_whatever_its_file_is_called)
     setenv("LIBRETRO_PATH", "absent::my [cores]", 1);
     assert_verdict(simctl("replay a.simrec --content game.toy"), "pass");
     assert_verdict(simctl("replay a.simrec --content game.toy --sim libretro:odd"), "pass");
+    unsetenv("LIBRETRO_PATH");
+    shell("mkdir -p config/retroarch && mv 'my [cores]' config/retroarch/cores");
+    setenv("XDG_CONFIG_HOME", "config", 1);
+    assert_verdict(simctl("replay a.simrec --content game.toy"), "pass");
 }
 
 Test(libretro_cli, a_core_that_cannot_run_is_refused_with_the_cause)
@@ -132,6 +136,8 @@ Test(libretro_cli, a_core_that_cannot_run_is_refused_with_the_cause)
     write_text("empty.rom", "");
     assert_unusable(record_toy("", "--content empty.rom"), "is empty");
     assert_unusable(record_toy("-DHIDDEN_RAM", "--content game.toy"), "nothing to compare");
+    assert_unusable(record_toy("-DNEEDS_GPU", "--content game.toy"), "needs a GPU");
+    assert_unusable(record_toy("-DLATER_API", "--content game.toy"), "version 2 of libretro");
 }
 
 Test(libretro_cli, a_core_that_quits_ends_the_match)

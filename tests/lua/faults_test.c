@@ -154,6 +154,9 @@ Test(lua_faults, a_hook_that_returns_the_wrong_thing_is_told_what_is_right)
         {"init = function() end", "must return the state"},
         {"invariant = function() return 1 end", "must return nil, or the broken rule"},
         {"input = {x = 'int8'}, bot = function() return 1 end", "not a table of the input's"},
+        {"input = 2, bot = function() return {bytes = 'abc'} end", "3 bytes, and `input` allows 2"},
+        {"input = 2, bot = function() return {bytes = 1} end", "else than a string"},
+        {"release = function(state) error('let go of ' .. state.n) end", "let go of 1"},
         {"open = function() require('simctl').decode_json '[1,\\n}' end", "wrong at line 2"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         write_text("bad.lua", format("return {" HOOKS ", %s}", cases[i][0]));

@@ -168,3 +168,21 @@ Test(lua_state, a_game_may_save_for_itself_what_the_adapter_cannot)
     assert_findings(simctl("check --sim lossy.lua --ticks 9 --only rollback-1"),
                     "incomplete-snapshot saved 2");
 }
+
+Test(lua_state, each_type_of_input_carries_its_extremes_from_the_bot_to_the_tick)
+{
+    write_text("types.lua",
+               "local given = {uint8 = 255, uint16 = 65535, uint32 = 2^32 - 1, int8 = -128,\n"
+               "  int16 = -32768, int32 = -2^31, float = 0.25, double = 0.1, bool = true}\n"
+               "local input = {}\n"
+               "for name in pairs(given) do input['a_' .. name] = name end\n"
+               "return {input = input, init = function() return {seen = 0} end,\n"
+               "  bot = function() local pad = {}\n"
+               "    for name, value in pairs(given) do pad['a_' .. name] = value end\n"
+               "    return pad end,\n"
+               "  tick = function(state, inputs) for name, value in pairs(given) do\n"
+               "    assert(inputs[1]['a_' .. name] == value, name)\n"
+               "    state.seen = state.seen + 1 end end}\n");
+    assert_verdict(simctl("record --sim types.lua --ticks 2 -o a.simrec"), "pass");
+    assert_member(simctl("dump a.simrec --sim types.lua"), "state.seen", "18");
+}

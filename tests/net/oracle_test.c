@@ -165,6 +165,41 @@ Test(net_oracle, catches_a_message_that_never_comes)
     assert_caught(play(lose_messages), VERDICT_FINDINGS, "a message never arrived");
 }
 
+static void event_cut_short(void *context, const simctl_net_event *event)
+{
+    simctl_net_event cut = *event;
+    cut.size -= event->kind == SIMCTL_NET_MESSAGE;
+    sound.event(context, &cut);
+}
+
+static void damage_messages(void)
+{
+    broken.event = event_cut_short;
+}
+
+Test(net_oracle, catches_a_message_that_is_damaged)
+{
+    assert_caught(play(damage_messages), VERDICT_FINDINGS, "did not send it");
+}
+
+static uint64_t confirm_twice(void *context, uint64_t tick)
+{
+    if (tick == 99) sound.confirm(context, tick);
+    return sound.confirm(context, tick);
+}
+
+static void repeat_a_tick(void)
+{
+    broken.confirm = confirm_twice;
+}
+
+Test(net_oracle, catches_a_tick_that_is_confirmed_twice)
+{
+    const struct netsim_outcome *outcome = play(repeat_a_tick);
+    assert_caught(outcome, VERDICT_FINDINGS, "peer 1 confirmed tick 99 out of turn");
+    cr_assert_str_eq(outcome->finding, "order");
+}
+
 static void send_for_a_while(void *context, const simctl_net_address *to, const void *data,
                              size_t size)
 {

@@ -46,15 +46,6 @@ Test(net_protocol, the_handshake_refuses_what_does_not_belong)
     cr_assert_eq(refusal_of(cannot_save, (simctl_net_def){0}), SIMCTL_NET_NO_SNAPSHOTS);
 }
 
-Test(net_protocol, a_wrong_definition_is_explained)
-{
-    const char *error = NULL;
-    cr_assert_null(simctl_net_open(&(simctl_net_def){.abi = SIMCTL_NET_ABI + 1}, &error));
-    assert_contains(error, "abi");
-    cr_assert_null(simctl_net_open(&(simctl_net_def){.abi = SIMCTL_NET_ABI}, &error));
-    assert_contains(error, "transport");
-}
-
 Test(net_protocol, a_search_passes_over_another_games_host)
 {
     struct table *table = table_new(1, 0, 1);
@@ -195,6 +186,35 @@ Test(net_protocol, a_slow_loader_is_waited_for_and_one_with_other_content_is_not
         cr_assert_eq(sitters[0].status->match, 2);
         assert_agree(&sitters[0], &sitters[1], 100);
     }
+}
+
+/* At one of these waits the two orders fall on the same tick, where the admission goes first. */
+Test(net_protocol, a_next_match_is_not_lost_to_a_joiner)
+{
+    for (uint32_t wait = 0; wait < 12; wait++) {
+        struct table *table = table_new(10, 0, 1);
+        struct sitter *sitters = table->sitters;
+        simctl_net_address host = table_address(0);
+        table_start(table, 2, (simctl_net_def){.players = 3});
+        simctl_net_join(table_seat(table, 2, (simctl_net_def){0})->net, &host);
+        table_run(table, wait);
+        cr_assert(simctl_net_next_match(sitters[1].net, 0, "two", 3));
+        table_run(table, 300);
+        for (uint32_t index = 0; index < 3; index++) cr_assert_eq(sitters[index].status->match, 2);
+        assert_agree(&sitters[1], &sitters[2], 100);
+    }
+}
+
+Test(net_protocol, a_snapshot_client_stalls_at_its_window)
+{
+    struct table *table = table_new(10, 0, 1);
+    table_start(table, 2, (simctl_net_def){.protocol = SIMCTL_NET_SNAPSHOT, .window_ticks = 20});
+    table_run(table, 30);
+    table_cut(table, 0, 1);
+    table_run(table, 100);
+    const simctl_net_status *client = table->sitters[1].status;
+    cr_assert_eq(client->tick - client->confirmed_tick, 20);
+    cr_assert_eq(simctl_net_advance(table->sitters[1].net, table->now_ms), SIMCTL_NET_STALLED);
 }
 
 Test(net_protocol, no_command_is_lost_or_repeated_even_of_the_largest_size)

@@ -87,8 +87,10 @@ static size_t save(void *context, void *buffer, size_t capacity, bool travels)
 
 static bool load(void *context, const void *data, size_t size, bool travels)
 {
-    if (size == sizeof(struct toy)) memcpy(&((struct sitter *)context)->toy, data, size);
-    return size == sizeof(struct toy);
+    struct sitter *sitter = context;
+    if (size != sizeof(struct toy) || sitter->refuses_states) return false;
+    memcpy(&sitter->toy, data, size);
+    return true;
 }
 
 static void track(void *context, double *values)

@@ -20,7 +20,7 @@ struct sitter {
     struct parcel_queue queue;
     struct link_lane lanes[PEERS];
     bool is_frozen; /* it runs no frames */
-    bool loads_by_hand;
+    bool loads_by_hand, refuses_states;
     uint64_t content; /* that it loads */
     uint64_t slip_tick;
 

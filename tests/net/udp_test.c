@@ -108,6 +108,30 @@ Test(net_udp, a_port_that_is_taken_is_named)
     assert_verdict(refused, "error");
     assert_contains(member(refused, "message"),
                     format("cannot listen on %s", udp_address_text(&address).text));
+    simctl_net_address server;
+    cr_assert(udp_address_parse(&server, "0", &problem));
+    cr_assert_geq(udp_open(&server, &problem), 0);
+    assert_ended(simctl("proxy --time 1 --listen %s --to %s", udp_address_text(&address).text,
+                        udp_address_text(&server).text),
+                 "error", "cannot listen on");
+}
+
+Test(net_udp, a_snapshot_client_joins_over_ipv6_and_is_told_who_can_record)
+{
+    struct problem problem;
+    simctl_net_address address;
+    cr_assert(udp_address_parse(&address, "[::1]:0", &problem));
+    if (udp_open(&address, &problem) < 0) cr_skip_test("%s", problem.message);
+    const char *peer =
+        format("simctl netsim --json --sim %s --ticks 20 --peer-timeout 60", relay(""));
+    shell(
+        "%s; %s --protocol snapshot --listen '[::1]:0' >host.json 2>host.log & host=$!; "
+        "%s --connect \"[::1]:$(port_in host.log)\" -o kept >guest.json || kill $host; wait $host",
+        port_in, peer, peer);
+    passed(result_in("host.json"));
+    struct outcome guest = passed(result_in("guest.json"));
+    cr_assert_gt(figure(guest, "hashes_compared"), 0);
+    assert_contains(member(guest, "skipped"), "give -o to the host");
 }
 
 static size_t await_datagram(int socket, simctl_net_address *from, void *data, size_t size)

@@ -1,7 +1,7 @@
 -- Each tick builds sets of members that differ only in how they are linked. The tick decides the
 -- links, and $TURN the members' addresses and the order in which they enter each set.
 local ffi = require "ffi"
-ffi.cdef [[struct knot { struct knot *to; }; struct across { int x; }; struct down { int y; };]]
+ffi.cdef [[struct knot { struct knot *to; }; struct across { float x; }; struct down { float y; };]]
 
 local turn = tonumber(os.getenv "TURN")
 
