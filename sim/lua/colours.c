@@ -36,6 +36,18 @@ static uint64_t name_colour(const char *name)
     return name ? digest_text(name, strlen(name)) : 0;
 }
 
+/* Its fields count, and not its type's name, which for a struct with no tag may differ by universe.
+ */
+static uint64_t block_colour(struct block block)
+{
+    uint64_t colour = block_digest(block);
+    const struct shape_field *fields = block.shape->fields;
+    for (const struct shape_field *field = fields; field < fields + fields->end; field++)
+        colour = digest_mix(digest_mix(colour, name_colour(field->name)),
+                            digest_mix(digest_mix(field->kind, field->type), field->end));
+    return colour;
+}
+
 /* The scratch list has the node of each member. */
 static uint32_t member_for(struct graph *graph, const struct item *item)
 {
@@ -43,9 +55,7 @@ static uint32_t member_for(struct graph *graph, const struct item *item)
     uint32_t *member = LIST_ITEMS(graph->members, uint32_t) + item->node;
     if (*member != NO_MEMBER) return *member;
     const struct node *node = graph_node(graph, item->node);
-    uint64_t own = node->kind == NODE_BLOCK
-                       ? digest_mix(name_colour(node->block.shape->name), block_digest(node->block))
-                       : node->kind;
+    uint64_t own = node->kind == NODE_BLOCK ? block_colour(node->block) : node->kind;
     *LIST_ADD(graph->L, graph->colours, uint64_t) = digest_mix(own, name_colour(node->text));
     *LIST_ADD(graph->L, graph->scratch, uint64_t) = item->node;
     return *member = (uint32_t)graph->colours.count - 1;
@@ -65,9 +75,8 @@ static void add_link(struct graph *graph, uint32_t holder, const struct pair *pa
         last_role = role;
     }
     if (members > 1) *LIST_ADD(graph->L, graph->links, struct link) = link;
-    if (members == 1)
-        LIST_ITEMS(graph->colours, uint64_t)
-        [link.ends[last_role]] += digest_mix(last_role, link.label);
+    if (members == 1) LIST_ITEMS(graph->colours, uint64_t)
+    [link.ends[last_role]] += digest_mix(last_role, link.label);
 }
 
 struct pointers {

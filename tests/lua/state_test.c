@@ -99,6 +99,7 @@ Test(lua_state, sets_of_tables_are_described_alike_however_they_were_built)
     assert_described_alike("nested", 8, 20);
     assert_described_alike("pointers", 7, soak_count(100, 10000));
     assert_described_alike("types", 6, 20);
+    assert_described_alike("untagged", 6, 3);
 }
 
 Test(lua_state, sets_with_many_symmetries_are_described_too)

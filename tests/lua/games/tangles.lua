@@ -68,6 +68,12 @@ function kinds.types(_, nodes)
   for i, node in ipairs(nodes) do node.size = ffi.new(i % 2 == 0 and "struct across" or "struct down") end
 end
 
+-- Each use of a struct with no tag declares one more type, so their numbers follow a process's past.
+function kinds.untagged(_, nodes)
+  for _ = 1, turn do ffi.typeof "struct { int x; }" end
+  for i, node in ipairs(nodes) do node.size = ffi.new("struct { int x; }", i) end
+end
+
 function kinds.sparse(state, nodes)
   state.some = {}
   for i, node in ipairs(nodes) do
