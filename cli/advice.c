@@ -80,6 +80,17 @@ static const char *first_input(const struct arguments *arguments)
     return from ? from : argument(arguments, NULL);
 }
 
+/* Lists the nearest folder that there is. */
+static bool for_missing_file(const char *path, struct report *report)
+{
+    char copy[PATH_MAX];
+    if (!path || !is_missing(path)) return false;
+    text_copy(copy, sizeof copy, path);
+    char *folder = dirname(copy);
+    while (strlen(folder) > 1 && is_missing(folder)) folder = dirname(folder);
+    return suggest(report, "ls", folder);
+}
+
 static bool for_largest_group(struct report *report)
 {
     const cJSON *group = cJSON_GetArrayItem(member_list(report->members, "by_cause"), 0);
@@ -90,7 +101,8 @@ static bool for_largest_group(struct report *report)
     struct stat status;
     if (!*command && is_missing(file) && lstat(file, &status) == 0)
         return suggest(report, "ls -l", file);
-    return *command || (is_folder(file) && suggest(report, "ls -R", file));
+    return *command || (is_folder(file) && suggest(report, "ls -R", file)) ||
+           (*file && for_missing_file(file, report));
 }
 
 static bool for_output(const struct arguments *arguments, struct report *report)
@@ -107,17 +119,6 @@ static bool for_output(const struct arguments *arguments, struct report *report)
         return suggest(report, says(report, strerror(ENOSPC)) ? "df -h" : "ls -ld", nearest);
     }
     return false;
-}
-
-/* Lists the nearest folder that there is. */
-static bool for_missing_file(const char *path, struct report *report)
-{
-    char copy[PATH_MAX];
-    if (!path || !is_missing(path)) return false;
-    text_copy(copy, sizeof copy, path);
-    char *folder = dirname(copy);
-    while (strlen(folder) > 1 && is_missing(folder)) folder = dirname(folder);
-    return suggest(report, "ls", folder);
 }
 
 static bool for_missing_input(const struct arguments *arguments, struct report *report)
@@ -163,21 +164,12 @@ static bool for_strange_input(const struct arguments *arguments, struct report *
         if (!says(report, file) || strcmp(file, "-") == 0) continue;
         if (strstr(file, "://") && says(report, "cannot download"))
             return suggest(report, "curl -IL", file);
-        if (is_folder(file)) return suggest(report, "simctl verify", file);
+        if (is_folder(file) || says(report, "has several recordings"))
+            return suggest(report, "simctl verify", file);
         if (delivery_is_bare_file(file) && !is_recording(file) && !is_scenario(file))
             return look_at(file, report);
     }
     return false;
-}
-
-/* The game's source was given in place of its module. */
-static bool for_source(const char *sim, struct report *report)
-{
-    bool is_c = ends_with(sim, ".c");
-    if (!is_c && !ends_with(sim, ".cpp") && !ends_with(sim, ".cc")) return false;
-    report_next(report, "%s -O2 -shared -fPIC $(pkg-config --cflags simctl)", is_c ? "cc" : "c++");
-    report_next_path(report, sim);
-    return suggest(report, "-o", path_format("%.*s.so", (int)(strrchr(sim, '.') - sim), sim).text);
 }
 
 /* A file that did not get as far as naming its game is one for `doctor`, which also lists cores. */
@@ -189,7 +181,6 @@ static bool for_unloaded_game(const struct arguments *arguments, struct report *
         report_next(report, "simctl doctor");
         return true;
     }
-    if (sim && for_source(sim, report)) return true;
     if (!sim || *report->run.game.name || argument_at(arguments, "--sim", 1) ||
         access(sim, F_OK) != 0 || (file && !is_recording(file) && !is_scenario(file)))
         return false;
@@ -284,8 +275,8 @@ static bool for_way_round(const struct arguments *arguments, struct report *repo
         options_repeat(arguments, &view_command, NULL, report);
         return suggest(report, "--screenshot", "view.png");
     }
-    if (!says(report, "install") || arguments->command == &view_command ||
-        arguments->command == &play_command)
+    bool lacks_tool = says(report, "install") || says(report, "is not on the PATH");
+    if (!lacks_tool || arguments->command == &view_command || arguments->command == &play_command)
         return false;
     /* It ends with the command that installs what is missing. */
     report_next(report, "simctl doctor");
@@ -323,7 +314,8 @@ static bool for_verdict(const struct arguments *arguments, struct report *report
     switch (report_problem(report)->verdict) {
     case VERDICT_USAGE: return advise_adding_flags(arguments, report);
     case VERDICT_UNUSABLE:
-        return for_missing_input(arguments, report) || for_wrong_kind(arguments, report) ||
+        return advise_building(arguments, report) || for_missing_input(arguments, report) ||
+               advise_sim_flag(arguments, report) || for_wrong_kind(arguments, report) ||
                advise_editing(arguments, report) || for_nothing_to_shrink(arguments, report) ||
                advise_params(arguments, report) || advise_hosting(arguments, report) ||
                advise_adding_flags(arguments, report) || for_strange_input(arguments, report) ||

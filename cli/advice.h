@@ -15,6 +15,10 @@ bool advise_spelling(char *const *words, struct report *report);
 bool advise_recording(char *const *words, struct report *report);
 bool advise_adding_flags(const struct arguments *arguments, struct report *report);
 
+/* For a game that is not built, is built wrongly, or was given without --sim: in advice_game.c. */
+bool advise_building(const struct arguments *arguments, struct report *report);
+bool advise_sim_flag(const struct arguments *arguments, struct report *report);
+
 /* For a match that could not begin: in advice_match.c. */
 bool advise_params(const struct arguments *arguments, struct report *report);
 bool advise_hosting(const struct arguments *arguments, struct report *report);

@@ -118,7 +118,7 @@ static void print_peers(struct report *report, const struct netsim_def *def,
                 (double)all->snapshots / clients_seconds(def, outcome));
     report_line(report, STYLE_PLAIN,
                 "%" PRIu64 " of %" PRIu64
-                " snapshots corrected a prediction, by %.0f bytes on average",
+                " snapshots corrected a prediction, by %.1f bytes on average",
                 all->rollbacks, all->snapshots, per_rollback(all, (double)all->wrong_bytes));
     if (all->tracked > 0)
         report_line(report, STYLE_PLAIN,

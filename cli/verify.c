@@ -70,9 +70,10 @@ static cJSON *verify_corpus(const struct arguments *arguments, struct corpus *co
     cJSON *results = gate_run(arguments, corpus, shard.index, report);
     if (!results) cJSON_DeleteItemFromObjectCaseSensitive(report->members, "shard");
     if (results && !results->child && corpus_count(corpus) > 0)
-        problem_set(report_problem(report), VERDICT_UNUSABLE,
-                    "this shard has nothing to verify, since there are only %zu files",
-                    corpus_count(corpus));
+        problem_set(
+            report_problem(report), VERDICT_UNUSABLE,
+            "this shard has nothing to verify, since there are more shards than files (%zu)",
+            corpus_count(corpus));
     return results;
 }
 

@@ -34,6 +34,9 @@ static const simctl_sim_def *load_shared(struct module *module, const char *path
     module->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!module->handle) {
         problem_set(problem, VERDICT_UNUSABLE, "cannot load the module: %s", dlerror());
+        if (strstr(problem->message, ": undefined symbol: "))
+            text_append(problem->message, MESSAGE_SIZE,
+                        "; link it with the source file or library that defines this");
         return NULL;
     }
     const simctl_sim_def *(*sim)(void) = NULL;

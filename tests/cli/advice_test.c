@@ -34,6 +34,26 @@ Test(advice, a_file_that_cannot_be_used)
     assert_next("replay a.simrec --sim ./junk", "unusable", "simctl doctor --sim ./junk");
 }
 
+Test(advice, a_game_that_is_not_built_or_not_given_as_one)
+{
+    write_text("simctl.json", "{\"games\": {\"blip\": \"blip.so\"}, \"verify\": [\"replays\"]}");
+    write_text("Makefile",
+               format("all:\n\tcp %s blip.so\n", build_game("tests/zoo/blip.c", "-DFIXED")));
+    assert_way_out("verify", "unusable", "ls .");
+    assert_way_out("record --sim blip -o a.simrec", "unusable", "make");
+    assert_way_out("record blip.so --ticks 5 -o a.simrec", "unusable",
+                   "simctl record --sim blip.so --ticks 5 -o a.simrec");
+    assert_way_out("doctor blip.so", "unusable", "simctl doctor --sim blip.so");
+    shell("simctl report a.simrec a.simrec -o two.zip");
+    assert_way_out("replay two.zip", "unusable", "simctl verify two.zip");
+
+    write_text("half.c", "void step(void), other_half(void);\nvoid step(void) { other_half(); }\n");
+    shell("cc -shared -fPIC half.c -o half.so");
+    assert_unusable(simctl("doctor --sim half.so"), "other_half; link it with");
+    assert_next("doctor --sim half.so", "unusable", "ldd -r half.so");
+    assert_contains(shell("ldd -r half.so 2>&1").out, "other_half");
+}
+
 Test(advice, a_misspelt_word)
 {
     assert_way_out("recrod --sim derelict --ticks 5 -o a.simrec", "usage",

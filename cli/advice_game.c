@@ -1,0 +1,56 @@
+/* The next command for a game that was not found, or would not load. */
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/advice.h"
+#include "cli/options.h"
+#include "os/paths.h"
+
+/* The game's source was given in place of its module. */
+static bool for_source(const char *sim, struct report *report)
+{
+    bool is_c = ends_with(sim, ".c");
+    if (!is_c && !ends_with(sim, ".cpp") && !ends_with(sim, ".cc")) return false;
+    report_next(report, "%s -O2 -shared -fPIC $(pkg-config --cflags simctl)", is_c ? "cc" : "c++");
+    report_next_path(report, sim);
+    report_next(report, "-o");
+    report_next_path(report, path_format("%.*s.so", (int)(strrchr(sim, '.') - sim), sim).text);
+    return true;
+}
+
+bool advise_building(const struct arguments *arguments, struct report *report)
+{
+    const char *message = report_problem(report)->message;
+    const char *sim = argument(arguments, "--sim");
+    bool is_one_file = sim && !argument_at(arguments, "--sim", 1) && access(sim, F_OK) == 0;
+    if (starts_with(message, "cannot open the module") && !is_one_file &&
+        access("Makefile", F_OK) == 0) {
+        report_next(report, "make");
+        return true;
+    }
+    if (is_one_file && strstr(message, ": undefined symbol: ")) {
+        /* The loader stops at the first, and this lists them all. */
+        report_next(report, "ldd -r");
+        report_next_path(report, sim);
+        return true;
+    }
+    return sim && access(sim, F_OK) == 0 && for_source(sim, report);
+}
+
+bool advise_sim_flag(const struct arguments *arguments, struct report *report)
+{
+    const struct command *command = arguments->command;
+    const char *file = argument(arguments, NULL);
+    if (!file || !(ends_with(file, ".so") || ends_with(file, ".lua")) ||
+        command->least_operands > 0 || !flag_named(command, "--sim") ||
+        argument(arguments, "--sim") || argument_at(arguments, NULL, 1))
+        return false;
+    /* The operand follows the command's name, so the flag goes between the two. */
+    char repeated[sizeof report->next];
+    options_repeat(arguments, command, NULL, report);
+    text_copy(repeated, sizeof repeated, report->next + strlen("simctl ") + strlen(command->name));
+    *report->next = '\0';
+    report_next(report, "simctl %s --sim%s", command->name, repeated);
+    return true;
+}
