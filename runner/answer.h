@@ -3,7 +3,7 @@
  * The game may print there too, and so may ssh or an emulator; simctl reads only what follows the
  * mark. Words are separated by one space. Numbers are hex, and so are the bytes of every text.
  *
- *     game STATE_TYPE STATE_SIZE INPUT_TYPE INPUT_SIZE LONG_SIZE LEFT_FIRST
+ *     game STATE_TYPE STATE_SIZE INPUT_TYPE INPUT_SIZE LONG_SIZE LEFT_FIRST SIZE_T_SIZE
  *     state TICK HASH                           after each tick, so a death can be placed
  *     data BYTES                                the next part of the recording that it writes
  *     result VERDICT HAS_TICK TICK TICKS FIELDS_TICK FIELDS_TOTAL MESSAGE

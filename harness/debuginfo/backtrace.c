@@ -88,15 +88,20 @@ static struct debuginfo *open_once(struct buffer *files, const char *path)
     return opened->info;
 }
 
+bool library_is_systems(const char *path)
+{
+    if (starts_with(path, "/usr/")) path += strlen("/usr");
+    return starts_with(path, "/lib/") || starts_with(path, "/lib64/") ||
+           starts_with(path, "/lib32/");
+}
+
 static bool is_library(const char *path)
 {
     static const char here = 0;
     char own[PATH_MAX];
     Dl_info symbol;
     struct link_map *object = NULL;
-    if (strncmp(path, "/usr/lib", 8) == 0 || strncmp(path, "/lib", 4) == 0 ||
-        strstr(path, "/" AGENT_NAME))
-        return true;
+    if (library_is_systems(path) || strstr(path, "/" AGENT_NAME)) return true;
     /* Where this code is in the agent, the program is the game. */
     bool is_agent = dladdr1(&here, &symbol, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name;
     return !is_agent && realpath("/proc/self/exe", own) && strcmp(path, own) == 0;

@@ -50,6 +50,9 @@ struct frame {
 size_t debuginfo_frames(struct debuginfo *info, uint64_t address, struct frame *frames,
                         size_t capacity);
 
+/* Does this file lie where the system keeps its libraries? */
+bool library_is_systems(const char *path);
+
 /* Names the code addresses of a process that may be gone, from the text of its /proc/PID/maps.
  * Addresses are looked up as given: pass a return address less one. */
 size_t debuginfo_backtrace(const char *maps, const uint64_t *addresses, size_t count,

@@ -34,6 +34,7 @@ struct store {
     uint64_t offset, size; /* the part of the range that was written */
     bool changed;          /* false if it wrote what was there */
     bool maybe_neighbour;  /* it changed nothing, in bytes that bit-fields share */
+    bool is_wide;          /* one instruction wrote its neighbours with it */
     bool line_is_guess;    /* its function left by one of several tail calls */
     int32_t thread;        /* 0 for the one that called the hook */
     uint8_t before[STORE_BYTES], after[STORE_BYTES]; /* the first bytes of the range */

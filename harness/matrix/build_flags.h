@@ -16,7 +16,7 @@ void build_shims(const struct build_def *def, const char *kit, struct words *sou
 
 enum runner_kind build_runner_kind(const struct build_def *def);
 
-/* Compiles those, and adds the runner; a module gets neither. */
+/* Compiles those, and adds the runner; a module with no loop of its own gets neither. */
 bool build_support(const struct build_def *def, struct objects *objects, struct problem *problem);
 
 bool build_by_command(const struct build_def *def, struct build *build, struct problem *problem);

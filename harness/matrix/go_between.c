@@ -171,10 +171,9 @@ static bool fetch_objects(struct call *call, struct objects *objects, bool links
     for (size_t i = 0; i < BUFFER_COUNT(call->sources, size_t); i++) {
         char **source =
             BUFFER_ITEMS(call->whole.list, char *) + BUFFER_ITEMS(call->sources, size_t)[i];
-        const char *base = strrchr(*source, '/') ? strrchr(*source, '/') + 1 : *source;
         struct file_path object = links ? path_format("%s/stamped-%zu.o", objects->folder, i)
                                   : call->output ? path_format("%s", call->output)
-                                                 : with_ending(base, ".o");
+                                                 : with_ending(base_name(*source), ".o");
         if (!objects_add(objects, &call->compiler, *source, true, &ignored) ||
             objects->paths.list.failed ||
             !stamp_copy(call->folder, words_at(&objects->paths, i), object.text, &ignored))

@@ -97,7 +97,7 @@ bool recipe_complete(struct recipe *recipe, const char *game, const char *sim,
     if (listed && (listed->build || listed->source_count > 0))
         found = take_project_game(recipe, &project, listed, problem) &&
                 (!module || (recipe->module = text_clone(module)) != NULL || FAIL_MEMORY(problem));
-    else if (strrchr(name, '.') && strcmp(strrchr(name, '.'), ".lua") == 0)
+    else if (ends_with(name, ".lua"))
         problem_set(
             problem, VERDICT_USAGE,
             "--matrix builds C and C++ for other targets, and cannot take a Lua game; use `simctl "

@@ -21,7 +21,8 @@ struct need {
     bool is_for_cxx;
 };
 
-/* Commands and flags are split into words as words_split does. Each may be NULL, except `cc`. */
+/* Commands and flags are split into words as words_split does. Each may be NULL, but a target
+ * has `cc` or `command`. */
 struct target {
     const char *name;
     const char *cc, *cxx;  /* with the flags that the runner needs too */

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +16,9 @@
 #include "os/cache.h"
 #include "os/interruption.h"
 #include "os/output.h"
+
+#define SCRATCH_PREFIX "simctl-matrix-"
+#define OWNER_FILE "owner"
 
 enum { CACHE_LIFE_S = 30 * 24 * 60 * 60 };
 
@@ -37,6 +41,36 @@ static void drop_unused(const char *cache)
     closedir(folder);
 }
 
+/* A simctl that was killed outright has left its scratch folder, with a lock that nobody holds. */
+static void drop_abandoned(const char *temporary)
+{
+    DIR *folder = opendir(temporary);
+    if (!folder) return;
+    for (const struct dirent *entry = NULL; (entry = readdir(folder)) != NULL;) {
+        struct stat status;
+        if (!starts_with(entry->d_name, SCRATCH_PREFIX)) continue;
+        struct file_path path = path_format("%s/%s", temporary, entry->d_name);
+        if (lstat(path.text, &status) != 0 || !S_ISDIR(status.st_mode) ||
+            status.st_uid != geteuid())
+            continue;
+        int owner = open(path_format("%s/" OWNER_FILE, path.text).text, O_RDWR | O_CLOEXEC);
+        if (owner < 0) continue;
+        if (flock(owner, LOCK_EX | LOCK_NB) == 0) cache_remove(path.text);
+        close(owner);
+    }
+    closedir(folder);
+}
+
+/* The lock gets its name only once it is held, so a new folder never looks abandoned. */
+static bool own_scratch(struct workshop *shop, struct problem *problem)
+{
+    struct file_path owner = path_format("%s/" OWNER_FILE, shop->scratch.text);
+    struct file_path draft = path_format("%s.draft", owner.text);
+    if ((shop->owner = file_lock(draft.text, problem)) < 0) return false;
+    rename(draft.text, owner.text);
+    return true;
+}
+
 /* It appears whole, by a rename that one of several simctls wins. */
 static bool unpack_kit(struct workshop *shop, struct problem *problem)
 {
@@ -52,12 +86,15 @@ static bool make_folders(struct workshop *shop, struct problem *problem)
 {
     /* Builds run in other folders, where a relative path would lead elsewhere. */
     const char *temporary = *temporary_folder() == '/' ? temporary_folder() : "/tmp";
-    struct file_path scratch = path_format("%s/simctl-matrix-XXXXXX", temporary);
+    struct file_path scratch = path_format("%s/" SCRATCH_PREFIX "XXXXXX", temporary);
+    drop_abandoned(temporary);
     if (!mkdtemp(scratch.text))
         return FAIL(problem, VERDICT_ERROR,
                     "cannot make a folder in %s: %s; TMPDIR says where scratch files go", temporary,
                     strerror(errno));
     shop->scratch = scratch;
+    if (!own_scratch(shop, problem)) return false;
+
     struct problem no_cache;
     if (cache_folder("matrix", shop->cache.text, &no_cache) && access(shop->cache.text, W_OK) == 0)
         drop_unused(shop->cache.text);
@@ -116,5 +153,7 @@ bool workshop_open(struct workshop *shop, struct recording *recording, struct pr
 void workshop_close(struct workshop *shop)
 {
     mapping_close(&shop->recording);
-    if (*shop->scratch.text) cache_remove(shop->scratch.text);
+    if (!*shop->scratch.text) return;
+    cache_remove(shop->scratch.text);
+    if (shop->owner >= 0) close(shop->owner);
 }

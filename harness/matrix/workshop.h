@@ -20,6 +20,7 @@ struct workshop {
     struct file_path cache;   /* objects, kept between runs */
     struct file_path kit;     /* the embedded sources, in the cache */
     struct file_path scratch; /* all else; it is removed at the end */
+    int owner;                /* a lock in it, held for as long as any process works there */
     struct file_path stored;  /* the recording as a runner reads it: stored, with its content */
     struct mapping recording; /* that file */
 };

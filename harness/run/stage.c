@@ -163,6 +163,16 @@ bool stage_for_recording(struct stage *stage, struct recording *recording, const
     return ok;
 }
 
+bool stage_for_kept(struct stage *stage, const struct kept_recording *file, const char *sim,
+                    const char *content, bool any_content, struct problem *problem)
+{
+    struct recording recording = {0};
+    bool ok = recording_reopen(&recording, file, problem) &&
+              stage_for_recording(stage, &recording, sim, content, any_content, problem);
+    recording_close(&recording);
+    return ok;
+}
+
 bool stage_content_only(struct stage *stage, struct recording *recording, const char *content,
                         struct problem *problem)
 {

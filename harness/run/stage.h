@@ -55,6 +55,10 @@ bool stage_for_scenario(struct stage *stage, const struct scenario *scenario,
 bool stage_for_recording(struct stage *stage, struct recording *recording, const char *sim,
                          const char *content, bool any_content, struct problem *problem);
 
+/* The same for a kept recording, which it opens and closes. */
+bool stage_for_kept(struct stage *stage, const struct kept_recording *file, const char *sim,
+                    const char *content, bool any_content, struct problem *problem);
+
 /* Only the content, for a game that is yet to be built. */
 bool stage_content_only(struct stage *stage, struct recording *recording, const char *content,
                         struct problem *problem);

@@ -21,11 +21,7 @@ bool film_open(struct film *film, const char *path, struct problem *problem)
 bool film_stage(const struct film *film, struct stage *stage, const char *sim, const char *content,
                 struct problem *problem)
 {
-    struct recording recording = {0};
-    bool ok = recording_reopen(&recording, &film->file, problem) &&
-              stage_for_recording(stage, &recording, sim, content, false, problem);
-    recording_close(&recording);
-    return ok;
+    return stage_for_kept(stage, &film->file, sim, content, false, problem);
 }
 
 static void add_mark(struct film *film, enum mark_kind kind, uint64_t tick, const char *text)

@@ -1,5 +1,5 @@
 /* Two builds, down to the line. */
-#include "support/support.h"
+#include "support/matrix.h"
 
 #ifdef __x86_64__
 
@@ -39,6 +39,15 @@ static struct outcome assert_blamed(const char *compiler, const char *source, co
     return found;
 }
 
+/* Two builds of game.c, in which STEP is 1 and 2. */
+static struct outcome bisect_written(const char *flags)
+{
+    record_source("game.c", format("%s -DSTEP=1", flags));
+    shell("mv game.so good.so");
+    record_source("game.c", format("%s -DSTEP=2", flags));
+    return simctl("bisect match.simrec --sim ./good.so --sim ./game.so");
+}
+
 Test(bisect_lines, blip_is_traced_to_its_line_in_either_order)
 {
     const char *fixed = build_game(blip, "-DFIXED");
@@ -64,6 +73,17 @@ Test(bisect_lines, replay_leads_to_a_bisect_of_one_build)
     struct outcome found = simctl("%s", next + strlen("simctl "));
     assert_member(found, "writes.0.line", marked(blip, "FAULT"));
     assert_verdict(simctl("bisect a.simrec --sim %s", build_game(blip, "-DFIXED")), "pass");
+}
+
+Test(bisect_lines, a_store_of_several_fields_says_so)
+{
+    write_game("float x, y, z, w;", "",
+               "game->x += 1;\ngame->y += 2;\ngame->z += STEP;\ngame->w += 4;");
+    assert_contains(member(bisect_written("-ftree-vectorize"), "notes"),
+                    "one instruction stores z and its neighbours");
+    struct outcome apart = bisect_written("-fno-tree-vectorize");
+    assert_member(apart, "notes", "[]");
+    assert_member(apart, "writes.0.line", "8");
 }
 
 Test(bisect_lines, each_kind_of_store_is_blamed_on_the_games_line)
@@ -96,6 +116,22 @@ Test(bisect_lines, a_described_state_is_followed_on_the_heap)
     assert_member(assert_blamed("g++", heap, "-O2", "IN_MAP"), "writes.0.path", "stock.wood");
     assert_member(assert_blamed("g++", heap, "-O2", "BEFORE_MOVE"), "writes.0.path", "units[1].hp");
     assert_member(assert_blamed("g++", heap, "-O2", "IN_SPAWN"), "writes.0.value", "7");
+}
+
+Test(bisect_lines, a_pointer_is_shown_as_the_place_that_it_leads_to)
+{
+    write_game("int *aim; int cells[3];", "", "game->aim = &game->cells[STEP];");
+    struct outcome found = bisect_written("");
+    assert_member(found, "writes.0.line", "6");
+    assert_member(found, "writes.0.value", member(found, "fields.0.values.1"));
+}
+
+Test(bisect_lines, a_build_with_no_debug_info_is_traced_to_its_function)
+{
+    write_game("int gold;", "", "game->gold += STEP;");
+    struct outcome found = bisect_written("-g0");
+    assert_member(found, "writes.0.path", "bytes[8]");
+    assert_member(found, "writes.0.function", "tick");
 }
 
 Test(bisect_lines, a_computed_value_is_skipped_not_guessed)

@@ -56,3 +56,9 @@ Test(check_last_resort, what_only_one_pass_does)
     assert_contains(member(harmless, "notes"), "leaves the floating-point mode changed");
     assert_contains(member(harmless, "notes"), "in the pass draw-seated");
 }
+
+Test(check_last_resort, a_describe_that_writes_is_traced_to_the_first_tick_that_feels_it)
+{
+    assert_findings(check_with("stare", "--only describe-seldom"), "presentation gold 2");
+    assert_findings(check_with("", "--only describe-seldom"), "");
+}

@@ -70,6 +70,12 @@ Test(check_outside, one_address_fault_is_one_finding)
     cr_assert(skipped && !strstr(skipped + 1, "they move the heap"));
 }
 
+Test(check_outside, a_rollback_alone_is_not_blamed_for_addresses)
+{
+    assert_findings(check_with("order", "rollback"), "address gold 10");
+    assert_member(check_with("", "rollback-3"), "passes.1", "(none)");
+}
+
 Test(check_outside, a_thread_local_is_placed_at_its_store)
 {
     struct outcome outcome = check_with("combo", "rollback-1");

@@ -107,6 +107,52 @@ Test(matrix_build, a_compile_error_is_quoted)
     assert_contains(member(outcome, "message"), "game.c:6:");
 }
 
+Test(matrix_build, a_targets_own_command_gets_all_that_it_needs)
+{
+    write_game("", "", "");
+    record_source("game.c", "");
+    write_text(
+        "targets.json",
+        "{\"builtin\": [], \"targets\": [{\"name\": \"own\", \"build\": \"gcc $CFLAGS -O0 -g0 "
+        "$RUNNER_CFLAGS -r $RUNNER_SOURCES -o $BUILD_DIR/runner.o; "
+        "gcc $CFLAGS $SOURCES $BUILD_DIR/runner.o $LDFLAGS -o $OUTPUT\"}]}");
+    struct outcome outcome = run_matrix("targets.json", "game.c", "");
+    assert_verdict(outcome, "pass");
+    assert_member(outcome, "ticks", "600");
+}
+
+Test(matrix_build, a_recipe_that_cannot_work_says_why)
+{
+    static const char *const recipes[][3] = {
+        {"\"build\": \"true\"", "gcc-O2", "left no program at $OUTPUT"},
+        {"\"build\": \"true\"", "targets.json", "each have a whole build command"},
+        {"\"sources\": \"game.c\", \"cflags\": \"-D'\"", "gcc-O2", "leaves a quote open"},
+        {"\"sources\": \"game.h\"", "gcc-O2", "names no C or C++ file"},
+        {"\"sources\": \"folder.c\"", "gcc-O2", "is not a file"},
+        {"\"sources\": \"game.c\", \"cflags\": \"-lnowhere\"", "gcc-O2", "-lnowhere"}};
+    write_game("", "", "");
+    record_source("game.c", "");
+    shell("touch game.h; mkdir folder.c");
+    write_text(
+        "targets.json",
+        "{\"builtin\": [], \"targets\": [{\"name\": \"own\", \"build\": \"cc -o $OUTPUT\"}]}");
+    for (size_t i = 0; i < sizeof recipes / sizeof *recipes; i++) {
+        write_text("simctl.json", format("{\"games\": {\"game\": {%s}}}", recipes[i][0]));
+        assert_unusable(simctl("compare match.simrec --matrix %s", recipes[i][1]), recipes[i][2]);
+    }
+    assert_nothing_left();
+}
+
+Test(matrix_build, a_scratch_folder_that_cannot_be_made_says_where)
+{
+    write_game("", "", "");
+    record_source("game.c", "");
+    struct outcome outcome =
+        shell("TMPDIR=$PWD/gone simctl compare match.simrec --matrix gcc-O2 --source game.c");
+    cr_assert_eq(outcome.status, 6);
+    assert_contains(format("%s%s", outcome.out, outcome.err), "TMPDIR");
+}
+
 Test(matrix_build, a_missing_toolchain_is_never_a_pass)
 {
     write_game("", "", "");

@@ -132,6 +132,24 @@ static void assert_interrupted(const char *arguments, int number, bool whole_gro
     assert_nothing_left();
 }
 
+Test(matrix_run, only_the_scratch_folder_of_a_killed_run_is_cleared)
+{
+    write_game("", "#include <stdio.h>\n#include <unistd.h>",
+               "\n#ifdef STUCK\nfclose(fopen(\"running\", \"w\")); pause();\n#endif\n");
+    record_source("game.c", "");
+    const char *call = "compare match.simrec --matrix gcc-O2 --source game.c";
+    shell("simctl %s --cflags -DSTUCK --timeout 10m >/dev/null 2>&1 & echo $! >pid", call);
+    await_shell("test -e running");
+    const char *left = shell("ls tmp").out;
+    assert_contains(left, "simctl-matrix-");
+    assert_verdict(simctl("%s", call), "pass");
+    cr_assert_str_eq(shell("ls tmp").out, left);
+
+    /* Its workers hold the lock until they too have ended. */
+    shell("read pid <pid; kill -9 $pid");
+    await_shell(format("simctl %s && test -z \"$(ls tmp)\"", call));
+}
+
 Test(matrix_run, an_interrupt_leaves_nothing)
 {
     const char *call = "match.simrec --matrix gcc-O2 --source game.c --cflags -DMATRIX";

@@ -128,6 +128,26 @@ Test(shrink, a_scenario_has_plain_values_and_fails_again)
     assert_member(again, "tick", "21");
 }
 
+Test(shrink, a_float_is_rounded_as_far_as_it_still_fails)
+{
+    write_text(
+        "game.c",
+        "#include <simctl/sim.h>\nstruct stick { float tilt; } stick;\n"
+        "static void tick(const simctl_match *match, void *state, const simctl_input *in)\n"
+        "{ float tilt = ((const struct stick *)in->data)->tilt;\n"
+        "  if (tilt > 0.7f && tilt < 0.8f) match->fail(match, \"stalled\"); }\n"
+        "const simctl_sim_def *simctl_sim(void) { static const simctl_sim_def def = {\n"
+        "  .abi = SIMCTL_ABI, .name = \"glider\", .max_players = 1, .state_size = 4,\n"
+        "  .input_size = 4, .input_type = \"struct stick\", .tick = tick}; return &def; }\n");
+    shell("gcc -g -shared -fPIC -I'%s' game.c -o game.so", in_repo("harness/include"));
+    write_text("match.json", "{\"ticks\": 9, \"bots\": false, "
+                             "\"inputs\": [{\"tick\": 5, \"set\": {\"tilt\": 0.7312}}]}");
+    assert_verdict(simctl("record match.json --sim ./game.so -o a.simrec"), "crashed");
+    assert_verdict(simctl("shrink a.simrec --sim ./game.so -o bug.json"), "pass");
+    assert_contains((const char *)read_file("bug.json").data,
+                    "\"tick\": 1, \"set\": {\"tilt\": 0.75}");
+}
+
 Test(shrink, only_inputs_that_the_game_accepts_are_tried)
 {
     struct outcome shrunk = shrink_forge("-DPICKY", CHILL, "small.jsonl");

@@ -20,7 +20,7 @@ void native_matrix_enter(void)
     const char *folder = in_build("native-tools");
     shell("mkdir -p '%s'; for tool in gcc clang as ld make sh ls grep sed cp ln rm mkdir chmod dd "
           "touch "
-          "truncate sleep false; do ln -s \"$(which $tool)\" '%s'; done",
+          "truncate sleep seq false; do ln -s \"$(which $tool)\" '%s'; done",
           folder, folder);
     setenv("PATH", folder, 1);
 }

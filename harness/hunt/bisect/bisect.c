@@ -43,12 +43,9 @@ void bisect_compare(const struct bisect_def *def, struct comparison *comparison)
 static void trace_side(const struct bisect_def *def, struct bisection *bisection, int side)
 {
     struct result *result = &bisection->comparison.run.result;
-    struct recording recording = {0};
     struct problem problem;
-    bool staged = recording_reopen(&recording, def->file, &problem) &&
-                  stage_for_recording(&bisection->stages[side], &recording, def->sims[side],
-                                      def->content, true, &problem);
-    recording_close(&recording);
+    bool staged = stage_for_kept(&bisection->stages[side], def->file, def->sims[side], def->content,
+                                 true, &problem);
     bisection->defs[side] = (struct trace_def){.file = def->file,
                                                .stage = &bisection->stages[side],
                                                .label = def->names[side],
@@ -60,6 +57,18 @@ static void trace_side(const struct bisect_def *def, struct bisection *bisection
         trace_run(&bisection->defs[side], &bisection->traces[side], result);
     else
         result_skip(result, "the stores", problem.message);
+}
+
+/* An instruction has one line, however many assignments the optimiser has made it of. */
+static void note_wide_store(struct bisection *bisection)
+{
+    const struct suspect *suspect = &bisection->suspect;
+    if (!suspect->write || !suspect->write->is_wide) return;
+    result_note(
+        &bisection->comparison.run.result,
+        "one instruction stores %s and its neighbours; if the line does not set that field, "
+        "look at the lines around it, or build with -O0",
+        trace_path(&bisection->traces[suspect->side], suspect->write));
 }
 
 void bisect_trace(const struct bisect_def *def, struct bisection *bisection)
@@ -90,6 +99,7 @@ void bisect_trace(const struct bisect_def *def, struct bisection *bisection)
             "`draw` hook calls the game's drawing and UI code, `check` names a store there");
     else
         bisection->suspect = blame_build(&bisection->traces[1], fields);
+    note_wide_store(bisection);
 }
 
 void bisection_free(struct bisection *bisection)

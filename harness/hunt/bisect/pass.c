@@ -168,6 +168,7 @@ static void list_writes(const struct tracer *tracer)
             .after = home_value(home, moment, store->after, &tracer->instance),
             .changed = store->changed && !is_move,
             .maybe_neighbour = store->maybe_neighbour,
+            .is_wide = store->is_wide,
             .on_other_thread = store->thread != 0};
     }
 }

@@ -34,7 +34,7 @@ struct write {
     uint32_t store;        /* its index in the log */
     uint32_t path, origin; /* indices in the trace */
     struct value before, after;
-    bool changed, maybe_neighbour, on_other_thread;
+    bool changed, maybe_neighbour, is_wide, on_other_thread; /* as in struct store */
     enum blame blame;
 };
 

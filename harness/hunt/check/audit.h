@@ -18,7 +18,7 @@ struct trial {
     struct frame death_site;
     enum hook death_hook;
     bool differs; /* from the baseline: by a state, or by dying */
-    bool died;
+    bool died, hung;
     double seconds;
 };
 
@@ -42,6 +42,7 @@ struct audit {
     const char *status;
 
     struct trial baseline;
+    const char *only; /* of the passes that are being listed */
     size_t pass_count;
     struct pass passes[PASSES_KEPT];
     struct trial *trials; /* one for each pass */
@@ -69,8 +70,9 @@ struct trial trial_try(struct audit *audit, const struct conditions *conditions,
 /* The step at which a straight run compares a tick. */
 uint64_t step_of_tick(const struct audit *audit, uint64_t tick);
 
-/* hunt/check/passes.c: lists the passes that this game allows, and notes the others as skipped. */
-void passes_list(struct audit *audit);
+/* hunt/check/passes.c: adds the passes that this game allows and whose names start with `only`.
+ * For NULL it adds them all, and notes those that it does not allow as skipped. */
+void passes_list(struct audit *audit, const char *only);
 
 /* hunt/check/findings.c */
 

@@ -138,8 +138,7 @@ static void bind_object(void *context, const loaded_object *object)
     for (size_t i = 0; i < object->dlpi_phnum; i++)
         if (object->dlpi_phdr[i].p_type == PT_DYNAMIC)
             binder->dynamic = (void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
-    bool is_kernels = strncmp(object->dlpi_name, "linux-", strlen("linux-")) == 0;
-    if (!binder->dynamic || is_kernels) return;
+    if (!binder->dynamic || object_is_kernels(object)) return;
     binder->symbols = dynamic_table(binder, DT_SYMTAB);
     binder->names = dynamic_table(binder, DT_STRTAB);
     if (!binder->symbols || !binder->names) return;

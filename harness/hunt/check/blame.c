@@ -52,10 +52,9 @@ bool is_reproducible(struct audit *audit, const struct pass *pass, const struct 
             {.questions.last_step = step_of_tick(audit, witness->tick)},
             {.conditions = witness->conditions, .questions.last_step = witness->step}};
         /* A hang is not waited for twice. */
-        bool is_slow = witness->died && strstr(witness->death, "did not return");
-        trials_run(audit, runs, is_slow ? 1 : 2);
-        bool is_same = is_slow || (runs[1].step == witness->step &&
-                                   runs[1].outcome.hash == witness->outcome.hash);
+        trials_run(audit, runs, witness->hung ? 1 : 2);
+        bool is_same = witness->hung || (runs[1].step == witness->step &&
+                                         runs[1].outcome.hash == witness->outcome.hash);
         if (is_same && !runs[0].differs) continue;
         /* Memory that is read unset may hold anything, and need not do so twice. */
         if (!runs[0].differs && audit->kinds & KIND_BIT(KIND_UNINITIALISED)) return false;

@@ -8,6 +8,9 @@
 #include "base/text.h"
 #include "hunt/check/audit.h"
 #include "hunt/check/lua.h"
+#include "os/paths.h"
+
+#define ADDRESS_PASSES "addresses"
 
 enum { LEAKS_NOTED = 8 };
 
@@ -67,6 +70,25 @@ static void run_passes(struct audit *audit)
     lua_passes_compile(audit);
     trials_run(audit, audit->trials, audit->pass_count);
     lua_passes_confirm(audit);
+}
+
+/* Rollbacks, loads and second matches move the heap. So one that differs cannot be explained
+ * without knowing whether addresses matter, even if that was not asked. */
+static void add_address_passes(struct audit *audit)
+{
+    size_t first = audit->pass_count;
+    bool is_needed = false;
+    for (size_t i = 0; i < first; i++) {
+        if (starts_with(audit->passes[i].name, ADDRESS_PASSES)) return;
+        is_needed |=
+            audit->trials[i].differs && audit->passes[i].conditions.route != ROUTE_STRAIGHT;
+    }
+    if (!is_needed) return;
+    passes_list(audit, ADDRESS_PASSES);
+    for (size_t i = first; i < audit->pass_count; i++)
+        audit->trials[i].conditions = audit->passes[i].conditions;
+    audit->status = ADDRESS_PASSES;
+    trials_run(audit, audit->trials + first, audit->pass_count - first);
 }
 
 static void list_passes_run(struct audit *audit)
@@ -187,7 +209,7 @@ static void run_audit(struct audit *audit)
     trial_run_baseline(audit);
     if (audit->baseline.died && audit->baseline.tick < audit->plan.last_tick)
         audit->plan.last_tick = audit->baseline.tick;
-    passes_list(audit);
+    passes_list(audit, audit->def->only);
     if (audit->pass_count == 0 && !audit->has_failed) {
         problem_set(&result_of(audit)->problem, VERDICT_USAGE,
                     "no pass for this game has a name that starts with \"%.100s\"",
@@ -195,6 +217,7 @@ static void run_audit(struct audit *audit)
         return;
     }
     run_passes(audit);
+    add_address_passes(audit);
     examine_passes(audit);
     list_passes_run(audit);
     if (audit->result->pass_count == 0 && !audit->has_failed) {

@@ -1,6 +1,7 @@
 /* The clocks that a game sees in a trial. They follow the tick, and not the time. */
 #include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/times.h>
@@ -41,6 +42,7 @@ static struct {
                                   clockid_t clock, const struct timespec *deadline);
     int (*pthread_cond_timedwait)(pthread_cond_t *condition, pthread_mutex_t *mutex,
                                   const struct timespec *deadline);
+    int (*sem_clockwait)(sem_t *semaphore, clockid_t clock, const struct timespec *deadline);
 } real;
 
 /* This thread's latest reading of the date and of the uptime, if that was not the real one. */
@@ -227,6 +229,27 @@ static int wrap_pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_
                       deadline);
 }
 
+/* simctl's own waits go by the real clock already. */
+static int wait_on_semaphore(const void *caller, sem_t *semaphore, clockid_t clock,
+                             const struct timespec *deadline)
+{
+    if (!game_is_caller(caller)) return real.sem_clockwait(semaphore, clock, deadline);
+    struct timespec until = real_deadline(clock, deadline);
+    if (real.sem_clockwait(semaphore, clock, &until) == 0) return 0;
+    errno = after_wait(errno, ETIMEDOUT, clock, deadline);
+    return -1;
+}
+
+static int wrap_sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *deadline)
+{
+    return wait_on_semaphore(CALLER, semaphore, clock, deadline);
+}
+
+static int wrap_sem_timedwait(sem_t *semaphore, const struct timespec *deadline)
+{
+    return wait_on_semaphore(CALLER, semaphore, CLOCK_REALTIME, deadline);
+}
+
 static int wrap_clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
                                 struct timespec *left)
 {
@@ -262,6 +285,8 @@ bool clock_bind(void)
         BINDING(clock_nanosleep, real),
         BINDING(pthread_cond_clockwait, real),
         BINDING(pthread_cond_timedwait, real),
+        BINDING(sem_clockwait, real),
+        REPLACEMENT("sem_timedwait", wrap_sem_timedwait),
         REPLACEMENT("time", wrap_time),
         REPLACEMENT("clock", wrap_clock),
         REPLACEMENT("gettimeofday", wrap_gettimeofday),

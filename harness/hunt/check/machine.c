@@ -9,13 +9,14 @@
 
 #define CALLER __builtin_return_address(0)
 
-/* Ids lie above any that Linux hands out, so a signal to one reaches no process. */
+/* Ids lie above any that Linux hands out, so a signal to one reaches no process. A core is one
+ * that the first machine has too, since the number of cores is varied apart. */
 static const struct {
     int id, cores, core;
     const char *host;
 } machines[OTHER_ANSWERS + 1] = {{0x40001000, 3, 0, "first"},
                                  {0x4a5b6c7d, 1, 0, "second-host"},
-                                 {0x51234566, 8, 5, "3rd"},
+                                 {0x51234566, 8, 2, "3rd"},
                                  {0x6fedcbab, 2, 1, "another"}};
 
 static struct {

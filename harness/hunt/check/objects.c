@@ -40,20 +40,27 @@ void objects_each(void (*visit)(void *context, const loaded_object *object), voi
 static bool starts_with_any(const char *name, const char *const *starts)
 {
     for (; *starts; starts++)
-        if (strncmp(name, *starts, strlen(*starts)) == 0) return true;
+        if (starts_with(name, *starts)) return true;
     return false;
+}
+
+bool object_is_kernels(const loaded_object *object)
+{
+    return starts_with(object->dlpi_name, "linux-vdso") ||
+           starts_with(object->dlpi_name, "linux-gate");
 }
 
 enum object_role object_role(const loaded_object *object)
 {
-    static const char *const hosts[] = {"libc.so",    "ld-linux",    "ld64.so",     "linux-",
-                                        "libasan.so", "libubsan.so", "libclang_rt", NULL};
+    static const char *const hosts[] = {"libc.so",     "ld-linux",    "ld64.so", "libasan.so",
+                                        "libubsan.so", "libclang_rt", NULL};
     static const char *const runtimes[] = {"libstdc++.so", "libc++.so",  "libc++abi.so",
                                            "libgcc_s.so",  "libm.so",    "libgomp.so",
                                            "libomp.so",    "libunwind.", NULL};
     const char *name = base_name(object->dlpi_name);
     if (!*name) return process.is_built_in || process.is_program ? ROLE_GAME : ROLE_HOST;
-    if (starts_with_any(name, hosts) || strcmp(name, AGENT_NAME) == 0) return ROLE_HOST;
+    if (object_is_kernels(object) || starts_with_any(name, hosts) || strcmp(name, AGENT_NAME) == 0)
+        return ROLE_HOST;
     return starts_with_any(name, runtimes) ? ROLE_RUNTIME : ROLE_GAME;
 }
 
@@ -105,9 +112,8 @@ void objects_start(const struct watch *watch, enum sim_kind kind)
 
 bool object_is_new(const loaded_object *object)
 {
-    static const char *const system_folders[] = {"/lib", "/usr/lib", NULL};
     /* A program was all there before simctl came. */
-    if (process.is_program) return !starts_with_any(object->dlpi_name, system_folders);
+    if (process.is_program) return !library_is_systems(object->dlpi_name);
     if (!*object->dlpi_name) return process.is_built_in;
     for (size_t i = 0; i < process.old_count; i++)
         if (process.old[i] == object->dlpi_phdr) return false;

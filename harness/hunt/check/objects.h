@@ -28,6 +28,9 @@ void objects_start(const struct watch *watch, enum sim_kind kind);
 enum object_role object_role(const loaded_object *object);
 enum object_role role_at(const void *code);
 
+/* Is it the code that the kernel maps into every process, and that has no file? */
+bool object_is_kernels(const loaded_object *object);
+
 /* Was it loaded by or with the game? */
 bool object_is_new(const loaded_object *object);
 

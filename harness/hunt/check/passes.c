@@ -3,6 +3,7 @@
 
 #include "hunt/check/audit.h"
 #include "hunt/check/lua.h"
+#include "os/paths.h"
 
 enum { MOST_SEATS = 8, SELDOM_TICKS = 61, FRESH_INSTANCES = 100, FRESH_SINGLETONS = 12 };
 
@@ -11,8 +12,7 @@ enum { MOST_SEATS = 8, SELDOM_TICKS = 61, FRESH_INSTANCES = 100, FRESH_SINGLETON
 
 static bool is_wanted(const struct audit *audit, const char *name)
 {
-    const char *only = audit->def->only;
-    return !only || strncmp(name, only, strlen(only)) == 0;
+    return !audit->only || starts_with(name, audit->only);
 }
 
 static void add(struct audit *audit, struct pass pass)
@@ -36,7 +36,7 @@ static void add_route(struct audit *audit, const char *name, const char *doing, 
 
 static void skip(struct audit *audit, const char *what, const char *why)
 {
-    if (!audit->def->only) result_skip(&audit->result->run.result, what, why);
+    if (!audit->only) result_skip(&audit->result->run.result, what, why);
 }
 
 static bool is_program(const struct audit *audit)
@@ -222,9 +222,10 @@ static void add_surroundings(struct audit *audit)
                KIND_UNEXPLAINED, (struct conditions){0});
 }
 
-void passes_list(struct audit *audit)
+void passes_list(struct audit *audit, const char *only)
 {
     static const char *const reordered = "when the game's threads run in another order";
+    audit->only = only;
     add_drawing(audit);
     add_histories(audit);
     if (audit->baseline.outcome.threads > 0) {

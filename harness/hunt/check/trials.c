@@ -70,6 +70,7 @@ static bool finish_trial(void *context, const struct pool_task *task, const stru
 
     bool got_there = outcome->steps > 0 && outcome->steps == trial->questions.last_step;
     trial->died = problem->verdict != VERDICT_PASS && !outcome->differs && !got_there;
+    trial->hung = trial->died && problem->verdict == VERDICT_HUNG;
     trial->tick = trial->died ? task->watch->tick : outcome->tick;
     bool dies_as_usual = trial->died && audit->baseline.died && trial->tick == audit->baseline.tick;
     trial->differs =

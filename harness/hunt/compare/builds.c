@@ -46,11 +46,8 @@ static void finish(void *context, struct run *run)
 static bool prepare(struct build *build, const char *sim, struct problem *problem)
 {
     const struct compare_builds_def *def = build->def;
-    bool ok =
-        recording_reopen(&build->recording, def->file, problem) &&
-        stage_for_recording(&build->stage, &build->recording, sim, def->content, true, problem);
-    recording_close(&build->recording);
-    return ok && ((build->sender.channel = channel_new()) != NULL || FAIL_MEMORY(problem));
+    return stage_for_kept(&build->stage, def->file, sim, def->content, true, problem) &&
+           ((build->sender.channel = channel_new()) != NULL || FAIL_MEMORY(problem));
 }
 
 void compare_builds(const struct compare_builds_def *def, struct comparison *comparison)

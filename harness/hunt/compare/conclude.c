@@ -91,7 +91,7 @@ static void tell_clues(struct reading *reading, uint32_t index)
 }
 
 /* Whether the two sides that differ both have this text, and not the same one. */
-static bool note_if_differs(struct reading *reading, enum header_text which)
+static bool note_if_sides_differ(struct reading *reading, enum header_text which)
 {
     const char *names[2];
     const char *texts[2];
@@ -110,13 +110,13 @@ static bool note_if_differs(struct reading *reading, enum header_text which)
 }
 
 /* Two players' files most often differ because their games do. */
-static void compare_set_ups(struct reading *reading)
+static void note_other_makers(struct reading *reading)
 {
     struct comparison *comparison = reading->comparison;
-    comparison->other_builds = note_if_differs(reading, TEXT_BUILD);
-    comparison->other_builds |= note_if_differs(reading, TEXT_COMMIT);
-    comparison->other_builds |= note_if_differs(reading, TEXT_COMPILER);
-    comparison->other_platforms = note_if_differs(reading, TEXT_PLATFORM);
+    comparison->other_builds = note_if_sides_differ(reading, TEXT_BUILD);
+    comparison->other_builds |= note_if_sides_differ(reading, TEXT_COMMIT);
+    comparison->other_builds |= note_if_sides_differ(reading, TEXT_COMPILER);
+    comparison->other_platforms = note_if_sides_differ(reading, TEXT_PLATFORM);
 }
 
 void reading_conclude(struct reading *reading)
@@ -131,7 +131,7 @@ void reading_conclude(struct reading *reading)
     for (uint32_t i = 0; comparison->kind != DIFFER_NOT && i < reading->panel.count; i++)
         tell_clues(reading, i);
     if (comparison->kind == DIFFER_STATE || comparison->kind == DIFFER_DEATH)
-        compare_set_ups(reading);
+        note_other_makers(reading);
     comparison->run.game.tick_rate = header->tick_rate;
     text_copy(comparison->run.game.name, sizeof comparison->run.game.name,
               header_text(header, TEXT_GAME));

@@ -56,7 +56,6 @@ static void run_file(struct judge *judge, const struct kept_recording *file,
         replay(judge, file, false, progress);
 }
 
-/* From the first tick, in fresh processes, as `replay` or `compare` would run it. */
 static bool judge_file(struct judge *judge, const struct kept_recording *file)
 {
     run_file(judge, file, (struct progress){0});
@@ -187,19 +186,16 @@ static bool open_build(struct judge *judge, size_t index, const struct tape *tap
 {
     const struct shrink_def *def = judge->def;
     struct contestant *build = &judge->builds[index];
-    struct recording recording;
     build->judge = judge;
     build->worker = (struct worker){.stage = &build->stage,
                                     .palette = &judge->palette,
                                     .most_cells = tape->ticks * tape->players,
                                     .timeout_s = def->timeout_s};
     if (index == 0) judge->asker = build->worker;
-    bool ok = recording_reopen(&recording, def->file, problem) &&
-              stage_for_recording(&build->stage, &recording, def->sims[index], def->content, false,
-                                  problem);
-    recording_close(&recording);
-    return ok && (judge->count == 1 || (build->worker.channel = channel_new()) != NULL ||
-                  FAIL_MEMORY(problem));
+    return stage_for_kept(&build->stage, def->file, def->sims[index], def->content, false,
+                          problem) &&
+           (judge->count == 1 || (build->worker.channel = channel_new()) != NULL ||
+            FAIL_MEMORY(problem));
 }
 
 static void explain_no_failure(struct judge *judge, struct problem *problem)

@@ -140,12 +140,15 @@ static void note_range(struct trap *trap, struct watched *range, struct effect *
                            !is_in_libc(trap, step->instruction);
     if (maybe_neighbour && effect->changed) return;
 
+    bool is_wide = range->bit_size == 0 && effect->width > touch.end - touch.first &&
+                   effect->width <= WIDEST_STORE && !is_in_libc(trap, step->instruction);
     if (effect->depth == 0) take_stack(step, effect);
     struct store store = {.range = range->index,
                           .offset = touch.first,
                           .size = touch.end - touch.first,
                           .changed = touch.changed,
                           .maybe_neighbour = maybe_neighbour,
+                          .is_wide = is_wide,
                           .thread = gettid() == trap->hook_thread ? 0 : gettid(),
                           .depth = effect->depth};
     memcpy(store.stack, effect->stack, sizeof store.stack);
