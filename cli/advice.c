@@ -45,7 +45,8 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool says(struct report *report, const char *words)
+/* For words that are not simctl's own: a path from the call, or the system's name for an error. */
+static bool mentions(struct report *report, const char *words)
 {
     return strstr(report_problem(report)->message, words) != NULL;
 }
@@ -114,9 +115,9 @@ static bool for_output(const struct arguments *arguments, struct report *report)
         const char *path = argument(arguments, outputs[i]);
         const char *folder = path ? folder_of(path, copy) : ".";
         if (is_missing(folder)) return suggest(report, "mkdir -p", folder);
-        if (!path || !says(report, path)) continue;
+        if (!path || !mentions(report, path)) continue;
         const char *nearest = is_missing(path) ? folder : path;
-        return suggest(report, says(report, strerror(ENOSPC)) ? "df -h" : "ls -ld", nearest);
+        return suggest(report, mentions(report, strerror(ENOSPC)) ? "df -h" : "ls -ld", nearest);
     }
     return false;
 }
@@ -124,11 +125,6 @@ static bool for_output(const struct arguments *arguments, struct report *report)
 static bool for_missing_input(const struct arguments *arguments, struct report *report)
 {
     const char *word = NULL;
-    if (says(report, "no path was given")) {
-        options_repeat(arguments, arguments->command, NULL, report);
-        report_next(report, "PATH");
-        return true;
-    }
     for (size_t i = 0; (word = argument_at(arguments, NULL, i)) != NULL; i++)
         if (for_missing_file(word, report)) return true;
     for (size_t i = 0; (word = argument_at(arguments, "--sim", i)) != NULL; i++)
@@ -159,12 +155,12 @@ static bool for_wrong_kind(const struct arguments *arguments, struct report *rep
 static bool for_strange_input(const struct arguments *arguments, struct report *report)
 {
     const char *file = NULL;
-    if (says(report, "it is a Git LFS pointer")) return suggest(report, "git lfs", "pull");
+    if (is_because(report, REASON_LFS_POINTER)) return suggest(report, "git lfs", "pull");
     for (size_t i = 0; (file = argument_at(arguments, NULL, i)) != NULL; i++) {
-        if (!says(report, file) || strcmp(file, "-") == 0) continue;
-        if (strstr(file, "://") && says(report, "cannot download"))
+        if (!mentions(report, file) || strcmp(file, "-") == 0) continue;
+        if (strstr(file, "://") && is_because(report, REASON_NOT_DOWNLOADED))
             return suggest(report, "curl -IL", file);
-        if (is_folder(file) || says(report, "has several recordings"))
+        if (is_folder(file) || is_because(report, REASON_SEVERAL_RECORDINGS))
             return suggest(report, "simctl verify", file);
         if (delivery_is_bare_file(file) && !is_recording(file) && !is_scenario(file))
             return look_at(file, report);
@@ -172,15 +168,11 @@ static bool for_strange_input(const struct arguments *arguments, struct report *
     return false;
 }
 
-/* A file that did not get as far as naming its game is one for `doctor`, which also lists cores. */
+/* A file that did not get as far as naming its game is one for `doctor`. */
 static bool for_unloaded_game(const struct arguments *arguments, struct report *report)
 {
     const char *sim = argument(arguments, "--sim");
     const char *file = first_input(arguments);
-    if (says(report, "no libretro core")) {
-        report_next(report, "simctl doctor");
-        return true;
-    }
     if (!sim || *report->run.game.name || argument_at(arguments, "--sim", 1) ||
         access(sim, F_OK) != 0 || (file && !is_recording(file) && !is_scenario(file)))
         return false;
@@ -252,11 +244,11 @@ static bool for_death(const struct arguments *arguments, struct report *report)
 static bool for_nothing_to_shrink(const struct arguments *arguments, struct report *report)
 {
     const char *sim = argument(arguments, "--sim");
-    if (says(report, "--sim OLD --sim NEW")) {
+    if (is_because(report, REASON_NEEDS_OLD_BUILD)) {
         options_repeat(arguments, &shrink_command, (const char *[]){"--sim", NULL}, report);
         return suggest(report, "--sim OLD --sim", sim ? sim : "NEW");
     }
-    if (!says(report, "nothing to shrink")) return false;
+    if (!is_because(report, REASON_NO_FAILURE)) return false;
     options_next(arguments, "fuzz --corpus", argument(arguments, NULL), report);
     if (!sim) report_next(report, "--sim S");
     return suggest(report, "-o", "findings");
@@ -266,19 +258,22 @@ static bool for_nothing_to_shrink(const struct arguments *arguments, struct repo
 static bool for_way_round(const struct arguments *arguments, struct report *report)
 {
     const char *url = argument(arguments, "--upload");
-    if (url && says(report, "cannot upload")) {
+    if (url && is_because(report, REASON_NOT_UPLOADED)) {
         suggest(report, "curl -fT", argument(arguments, "--output"));
         report_next_path(report, url);
         return true;
     }
-    if (arguments->command == &view_command && says(report, "no display")) {
+    if (arguments->command == &view_command && is_because(report, REASON_NO_DISPLAY)) {
         options_repeat(arguments, &view_command, NULL, report);
         return suggest(report, "--screenshot", "view.png");
     }
-    bool lacks_tool = says(report, "install") || says(report, "is not on the PATH");
-    if (!lacks_tool || arguments->command == &view_command || arguments->command == &play_command)
-        return false;
-    /* It ends with the command that installs what is missing. */
+    return false;
+}
+
+static bool for_missing_tool(struct report *report)
+{
+    if (!is_because(report, REASON_NOT_INSTALLED)) return false;
+    /* It lists the cores, and ends with the command that installs the tools that are missing. */
     report_next(report, "simctl doctor");
     return true;
 }
@@ -312,13 +307,13 @@ static bool for_divergence(const struct arguments *arguments, struct report *rep
 static bool for_verdict(const struct arguments *arguments, struct report *report)
 {
     switch (report_problem(report)->verdict) {
-    case VERDICT_USAGE: return advise_adding_flags(arguments, report);
+    case VERDICT_USAGE: return advise_flags(arguments, report);
     case VERDICT_UNUSABLE:
         return advise_building(arguments, report) || for_missing_input(arguments, report) ||
                advise_sim_flag(arguments, report) || for_wrong_kind(arguments, report) ||
                advise_editing(arguments, report) || for_nothing_to_shrink(arguments, report) ||
                advise_params(arguments, report) || advise_hosting(arguments, report) ||
-               advise_adding_flags(arguments, report) || for_strange_input(arguments, report) ||
+               advise_flags(arguments, report) || for_strange_input(arguments, report) ||
                for_unloaded_game(arguments, report) || for_recording(arguments, report);
     case VERDICT_TRUNCATED:
         return advise_editing(arguments, report) || for_truncated(arguments, report) ||
@@ -337,6 +332,6 @@ void advise(char *const *words, const struct arguments *arguments, struct report
 {
     if (report_problem(report)->verdict == VERDICT_PASS || *report->next) return;
     if (!for_largest_group(report) && !advise_spelling(words, report) &&
-        !advise_recording(words, report) && arguments)
+        !advise_operand(words, report) && !for_missing_tool(report) && arguments)
         for_verdict(arguments, report);
 }

@@ -4,16 +4,22 @@
 
 #include "cli/command.h"
 
-/* Looks at the message and at what the call names, and runs no game. `words` are the call from the
- * command's name on; `arguments` is NULL if they could not be parsed. It may find no advice. */
+/* Looks at the problem's hint and at what the call names, and runs no game. `words` are the call
+ * from the command's name on; `arguments` is NULL if there is no such command. It may find no
+ * advice. */
 void advise(char *const *words, const struct arguments *arguments, struct report *report);
 
-/* For a message that itself says what is wrong where: in advice_message.c. Each returns whether it
- * gave a command. */
+static inline bool is_because(struct report *report, enum reason reason)
+{
+    return report_problem(report)->hint.reason == reason;
+}
+
+/* For a hint that says what to change in the call or in a file: in advice_call.c. Each returns
+ * whether it gave a command. */
 bool advise_editing(const struct arguments *arguments, struct report *report);
 bool advise_spelling(char *const *words, struct report *report);
-bool advise_recording(char *const *words, struct report *report);
-bool advise_adding_flags(const struct arguments *arguments, struct report *report);
+bool advise_operand(char *const *words, struct report *report);
+bool advise_flags(const struct arguments *arguments, struct report *report);
 
 /* For a game that is not built, is built wrongly, or was given without --sim: in advice_game.c. */
 bool advise_building(const struct arguments *arguments, struct report *report);

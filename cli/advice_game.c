@@ -21,15 +21,13 @@ static bool for_source(const char *sim, struct report *report)
 
 bool advise_building(const struct arguments *arguments, struct report *report)
 {
-    const char *message = report_problem(report)->message;
     const char *sim = argument(arguments, "--sim");
     bool is_one_file = sim && !argument_at(arguments, "--sim", 1) && access(sim, F_OK) == 0;
-    if (starts_with(message, "cannot open the module") && !is_one_file &&
-        access("Makefile", F_OK) == 0) {
+    if (is_because(report, REASON_NO_MODULE) && !is_one_file && access("Makefile", F_OK) == 0) {
         report_next(report, "make");
         return true;
     }
-    if (is_one_file && strstr(message, ": undefined symbol: ")) {
+    if (is_one_file && is_because(report, REASON_UNDEFINED_SYMBOL)) {
         /* The loader stops at the first, and this lists them all. */
         report_next(report, "ldd -r");
         report_next_path(report, sim);

@@ -1,6 +1,5 @@
 /* The next command for a match that could not begin: the game refused it, or its host did. */
 #include <ctype.h>
-#include <simctl/net.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,8 +10,6 @@
 #include "os/paths.h"
 
 enum { KEY_SIZE = 64 };
-
-static const char refusal[] = "the game's `open` failed";
 
 /* Copies the next run of letters, digits and underscores, and moves past it. */
 static bool next_word(const char **text, char word[KEY_SIZE])
@@ -78,8 +75,9 @@ bool advise_params(const struct arguments *arguments, struct report *report)
 {
     const char *message = report_problem(report)->message;
     const char *param = NULL;
-    if (!starts_with(message, refusal)) return false;
-    message += strlen(refusal);
+    if (!is_because(report, REASON_GAME_REFUSED)) return false;
+    /* The game's own words. */
+    message += strcspn(message, ":");
     const char *refused = refused_param(arguments, message);
     const char *file = argument(arguments, NULL);
     if (!refused && file && is_named_as_text(file) && !ends_with(file, ".jsonl"))
@@ -114,13 +112,12 @@ bool advise_hosting(const struct arguments *arguments, struct report *report)
 {
     static const char *const dropped[] = {"--connect", "--discover", "--join", "--port", "--seat",
                                           "--local",   "--output",   "--html", NULL};
-    const char *message = report_problem(report)->message;
+    bool is_silent = is_because(report, REASON_HOST_SILENT);
     bool plays = arguments->command == &play_command;
     const char *address = argument(arguments, plays ? "--join" : "--connect");
     const char *port = argument(arguments, plays ? "--port" : "--discover");
-    if (!strstr(message, plays ? "could not join" : "cannot join") || !(address || port))
-        return false;
-    if (strstr(message, simctl_net_reason_text(SIMCTL_NET_TIMED_OUT)))
+    if (!(is_silent || is_because(report, REASON_HOST_REFUSED)) || !(address || port)) return false;
+    if (is_silent)
         result_note(&report->run.result,
                     "no host answered; run the next command on its machine first, and let that UDP "
                     "port through any firewall. A host that is given only a port hears only its "

@@ -34,9 +34,23 @@ static const struct flag *find_flag(const struct command *command, const char *w
         }
     }
     problem_set(problem, VERDICT_USAGE, "`%s` has no flag %s", command->name, name);
-    if (suggestion.best)
-        text_append(problem->message, MESSAGE_SIZE, "; did you mean %s?", suggestion.best);
+    if (!suggestion.best) return NULL;
+    text_append(problem->message, MESSAGE_SIZE, "; did you mean %s?", suggestion.best);
+    problem_misspelt(problem, name, suggestion.best);
     return NULL;
+}
+
+bool value_is_optional(const struct flag *flag)
+{
+    return flag->value[0] == '[' && flag->value[strlen(flag->value) - 1] == ']';
+}
+
+static bool lacks_value(const struct flag *flag, struct problem *problem)
+{
+    problem_set(problem, VERDICT_USAGE, "%s needs a value: %s %s", flag->name, flag->name,
+                flag->value);
+    if (!value_is_optional(flag)) problem_hint(problem, REASON_NEEDS_FLAGS, flag->name);
+    return false;
 }
 
 /* Moves `words` on to the flag's value, if that is a word of its own. */
@@ -53,17 +67,39 @@ static bool parse_flag(const struct arguments *arguments, char ***words, struct 
         parsed->value = "";
         return !equals || FAIL(problem, VERDICT_USAGE, "%s takes no value", flag->name);
     }
-    bool is_optional = flag->value[0] == '[' && flag->value[strlen(flag->value) - 1] == ']';
-    bool has_next = next && strncmp(next, "--", is_optional ? 1 : 2) != 0;
+    bool has_next = next && strncmp(next, "--", value_is_optional(flag) ? 1 : 2) != 0;
     parsed->value = equals ? equals + 1 : has_next ? *++*words : "";
-    if (is_optional && !equals && !has_next) return true;
-    return *parsed->value || FAIL(problem, VERDICT_USAGE, "%s needs a value: %s %s", flag->name,
-                                  flag->name, flag->value);
+    /* An empty word is a shell variable that was not set, and no choice of the default. */
+    return *parsed->value || !value_is_optional(flag) || (!equals && !has_next) ||
+           lacks_value(flag, problem);
 }
 
 static bool takes_several(const struct flag *flag)
 {
     return flag->repeats && flag->value && strstr(flag->value, "...");
+}
+
+/* Asked once every word is in, so that the advice can repeat the whole call. */
+static bool is_complete(const struct arguments *arguments, struct problem *problem)
+{
+    const struct command *command = arguments->command;
+    const struct argument *list = BUFFER_ITEMS(arguments->list, struct argument);
+    for (size_t i = 0; i < BUFFER_COUNT(arguments->list, struct argument); i++) {
+        const struct flag *flag = list[i].flag;
+        if (flag && flag->value && !value_is_optional(flag) && !*list[i].value)
+            return lacks_value(flag, problem);
+    }
+    if (command->least_operands > 0 && !argument_at(arguments, NULL, command->least_operands - 1)) {
+        char name[32];
+        text_copy(name, sizeof name, command->usage);
+        name[strcspn(name, " .|")] = '\0';
+        problem_set(problem, VERDICT_USAGE, "`%s` needs %s", command->name, command->operand);
+        problem_hint(problem, REASON_NEEDS_OPERAND, name);
+        return false;
+    }
+    const char *extra = argument_at(arguments, NULL, command->most_operands);
+    return !extra || FAIL(problem, VERDICT_USAGE, "\"%s\" is one argument too many for `%s`", extra,
+                          command->name);
 }
 
 bool arguments_parse(struct arguments *arguments, const struct command *command, char **words,
@@ -82,11 +118,7 @@ bool arguments_parse(struct arguments *arguments, const struct command *command,
         if (is_flag) taking_several = takes_several(parsed.flag) ? parsed.flag : NULL;
         if (!buffer_append(&arguments->list, &parsed, sizeof parsed)) return FAIL_MEMORY(problem);
     }
-    if (command->least_operands > 0 && !argument_at(arguments, NULL, command->least_operands - 1))
-        return FAIL(problem, VERDICT_USAGE, "`%s` needs %s", command->name, command->operand);
-    const char *extra = argument_at(arguments, NULL, command->most_operands);
-    return !extra || FAIL(problem, VERDICT_USAGE, "\"%s\" is one argument too many for `%s`", extra,
-                          command->name);
+    return is_complete(arguments, problem);
 }
 
 void arguments_free(struct arguments *arguments)
@@ -114,9 +146,9 @@ bool argument_number(const struct arguments *arguments, const char *name, uint64
 {
     const char *text = argument(arguments, name);
     return !text || (text_to_u64(text, value) && *value >= least && *value <= most) ||
-           FAIL(problem, VERDICT_USAGE,
-                "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"", name, least,
-                most, text);
+           FAIL_ASKING(problem, name, VERDICT_USAGE,
+                       "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"", name,
+                       least, most, text);
 }
 
 bool argument_seconds(const struct arguments *arguments, const char *name, double *value,
@@ -135,6 +167,6 @@ bool argument_seconds(const struct arguments *arguments, const char *name, doubl
         *value = number * units[i].seconds;
         return true;
     }
-    return FAIL(problem, VERDICT_USAGE, "%s takes a time in seconds, above 0, not \"%s\"", name,
-                text);
+    return FAIL_ASKING(problem, name, VERDICT_USAGE,
+                       "%s takes a time in seconds, above 0, not \"%s\"", name, text);
 }

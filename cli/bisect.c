@@ -26,9 +26,11 @@ static bool check_flags(const struct arguments *arguments, struct problem *probl
         return FAIL(problem, VERDICT_USAGE,
                     "bisect takes at most two builds; `compare` takes more");
     if ((has_range && !command) || (command && !*command))
-        return FAIL(problem, VERDICT_USAGE, "say how a commit is built, with --build CMD");
+        return FAIL_ASKING(problem, "--build", VERDICT_USAGE,
+                           "say how a commit is built, with --build CMD");
     if (command && (!argument(arguments, "--sim") || argument_at(arguments, "--sim", 1)))
-        return FAIL(problem, VERDICT_USAGE, "say which module --build makes, with one --sim PATH");
+        return FAIL_ASKING(problem, "--sim", VERDICT_USAGE,
+                           "say which module --build makes, with one --sim PATH");
     return !argument(arguments, "--gdb") || gdb_is_installed(problem);
 }
 

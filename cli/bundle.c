@@ -30,8 +30,8 @@ static bool enclose(struct enclosure *enclosure, const char *given, size_t numbe
     struct stat status;
     bool is_file = stat(given, &status) == 0 && S_ISREG(status.st_mode);
     if (is_same_file(given, output))
-        return FAIL(problem, VERDICT_USAGE, "-o would replace %s, which is to be in the report",
-                    given);
+        return FAIL_ASKING(problem, "--output", VERDICT_USAGE,
+                           "-o would replace %s, which is to be in the report", given);
     FILE *file = is_file ? fopen(given, "rbe") : delivery_open(given, problem);
     if (!file)
         return is_file &&
@@ -80,8 +80,10 @@ static bool judge(const struct arguments *arguments, struct enclosure *enclosure
     }
     corpus_free(&corpus);
     if (!ok) return false;
-    return cJSON_GetArraySize(results) > 0 ||
-           FAIL(report_problem(report), VERDICT_UNUSABLE, "none of these files is a recording");
+    if (cJSON_GetArraySize(results) > 0) return true;
+    problem_set(report_problem(report), VERDICT_UNUSABLE, "none of these files is a recording");
+    problem_hint(report_problem(report), REASON_NEEDS_OPERAND, "RECORDING");
+    return false;
 }
 
 static bool pack(const struct enclosure *enclosures, size_t count, const cJSON *manifest,
@@ -131,10 +133,11 @@ static void bundle(const struct arguments *arguments, struct report *report)
     size_t count = 0;
     while (argument_at(arguments, NULL, count)) count++;
     struct enclosure *enclosures = calloc(count + 1, sizeof *enclosures);
-    bool ok = (enclosures || FAIL_MEMORY(problem)) &&
-              (!url || is_url(url) ||
-               FAIL(problem, VERDICT_USAGE, "--upload takes an http or https URL")) &&
-              options_output(arguments, &output, report);
+    bool ok =
+        (enclosures || FAIL_MEMORY(problem)) &&
+        (!url || is_url(url) ||
+         FAIL_ASKING(problem, "--upload", VERDICT_USAGE, "--upload takes an http or https URL")) &&
+        options_output(arguments, &output, report);
     for (size_t i = 0; ok && i < count; i++)
         ok = enclose(&enclosures[i], argument_at(arguments, NULL, i), i + 1,
                      argument(arguments, "--output"), problem);

@@ -104,6 +104,7 @@ static void check_recording(const struct arguments *arguments, struct check_def 
         argument(arguments, "--param")) {
         problem_set(problem, VERDICT_USAGE,
                     "a recording gives the match, so it goes with no --seed, --players or --param");
+        problem_hint(problem, REASON_STRAY_FLAGS, "--seed --players --param");
         return;
     }
     if (!argument_number(arguments, "--ticks", 1, MAX_TICKS, &def.last_tick, problem)) return;

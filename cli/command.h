@@ -27,7 +27,7 @@ enum { FLAG_LISTS = 5 };
 struct command {
     const char *name;
     const char *summary; /* one line, for `simctl --help` */
-    const char *usage;   /* lines of what follows the name */
+    const char *usage;   /* lines of what follows the name, from any operand on */
     const char *details;
     const char *examples; /* lines */
     const char *operand;  /* what one is, for messages: "a recording" */
@@ -39,6 +39,9 @@ struct command {
 
 /* --json and --help. */
 extern const struct flag universal_flags[];
+
+/* Of a flag that takes one. */
+bool value_is_optional(const struct flag *flag);
 
 /* One of the command's own, or NULL. */
 const struct flag *flag_named(const struct command *command, const char *name);

@@ -197,12 +197,13 @@ static bool read_def(const struct arguments *arguments, struct explore_def *def,
         .folder = argument(arguments, "--output"),
         .stops_at_first = argument(arguments, "--first")};
     if (!def->sims[0])
-        return FAIL(problem, VERDICT_USAGE,
-                    "say which game to run, with --sim, for example --sim derelict");
+        return FAIL_ASKING(problem, "--sim", VERDICT_USAGE,
+                           "say which game to run, with --sim, for example --sim derelict");
     if (argument_at(arguments, "--sim", 2))
         return FAIL(problem, VERDICT_USAGE, "`fuzz` takes one --sim, or two to compare");
     if (!def->folder || strcmp(def->folder, "-") == 0)
-        return FAIL(problem, VERDICT_USAGE, "say which folder to write to, with -o DIR");
+        return FAIL_ASKING(problem, "--output", VERDICT_USAGE,
+                           "say which folder to write to, with -o DIR");
     const char *value = NULL;
     for (size_t i = 0; (value = argument_at(arguments, "--param", i)) != NULL; i++)
         if (!scenario_set_param(scenario, value, problem)) return false;

@@ -159,7 +159,8 @@ static bool step(struct verification *verification, const struct command *comman
     words_add(&words, "--json");
     cJSON *result =
         words.list.failed
-            ? gate_result_of_problem(name, &(struct problem){VERDICT_ERROR, "out of memory"})
+            ? gate_result_of_problem(
+                  name, &(struct problem){.verdict = VERDICT_ERROR, .message = "out of memory"})
             : run_simctl(BUFFER_ITEMS(words.list, const char *), name);
     words_free(&words);
     if (strcmp(path.text, name) != 0 || command == &record_command)
@@ -281,7 +282,7 @@ cJSON *gate_verify_item(const struct arguments *arguments, const struct corpus_i
 {
     struct verification verification = {arguments, item, malloc(sizeof(struct report)), NULL};
     struct output scratch = {0};
-    struct problem problem = {VERDICT_ERROR, "out of memory"};
+    struct problem problem = {.verdict = VERDICT_ERROR, .message = "out of memory"};
     double start_s = clock_seconds();
     if (item->fault) problem_set(&problem, item->fault_verdict, "%s", item->fault);
     if (item->fault || !verification.report || !output_open_scratch(&scratch, &problem))

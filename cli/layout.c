@@ -65,6 +65,7 @@ static void layout(const struct arguments *arguments, struct report *report)
     bool wants_table = !folder || argument(arguments, "--output") || argument(arguments, "--sim");
     if (wants_table && !argument(arguments, "--sim")) {
         problem_set(problem, VERDICT_USAGE, "say whose table to write, with --sim");
+        problem_hint(problem, REASON_NEEDS_FLAGS, "--sim");
         return;
     }
     if (wants_table) write_table(arguments, report);

@@ -55,8 +55,9 @@ static const struct command *find_command(const char *name, struct problem *prob
         suggestion_offer(&suggestion, all_commands[i]->name);
     }
     problem_set(problem, VERDICT_USAGE, "there is no command \"%s\"", name);
-    if (suggestion.best)
-        text_append(problem->message, MESSAGE_SIZE, "; did you mean `%s`?", suggestion.best);
+    if (!suggestion.best) return NULL;
+    text_append(problem->message, MESSAGE_SIZE, "; did you mean `%s`?", suggestion.best);
+    problem_misspelt(problem, name, suggestion.best);
     return NULL;
 }
 
@@ -79,9 +80,9 @@ static void give_help(const struct command *command, struct report *report)
 static void run_command(const struct command *command, char **words, struct report *report)
 {
     struct arguments arguments;
-    bool is_parsed = arguments_parse(&arguments, command, words + 1, report_problem(report));
-    if (is_parsed) command->run(&arguments, report);
-    advise(words, is_parsed ? &arguments : NULL, report);
+    if (arguments_parse(&arguments, command, words + 1, report_problem(report)))
+        command->run(&arguments, report);
+    advise(words, &arguments, report);
     arguments_free(&arguments);
 }
 

@@ -23,7 +23,8 @@ static bool read_call(const struct arguments *arguments, struct recipe *recipe,
 {
     const char *word = NULL;
     if (!argument(arguments, "--matrix"))
-        return FAIL(problem, VERDICT_USAGE, "--source, --cflags and -o go with --matrix");
+        return FAIL_ASKING(problem, "--matrix", VERDICT_USAGE,
+                           "--source, --cflags and -o go with --matrix");
     if (argument_at(arguments, NULL, 1) || argument_at(arguments, "--sim", 1))
         return FAIL(problem, VERDICT_USAGE, "--matrix takes one recording and one game");
     for (size_t i = 0; (word = argument_at(arguments, "--cflags", i)) != NULL; i++)

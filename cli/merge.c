@@ -207,7 +207,8 @@ static void merge(const struct arguments *arguments, struct report *report)
     if (!shards.first || strcmp(member_text(shard_of(shards.first), "command"), "verify") == 0)
         merge_verified(arguments, &shards, report);
     else if (argument(arguments, "--junit") || argument(arguments, "--html"))
-        problem_set(problem, VERDICT_USAGE, "--junit and --html are for the shards of `verify`");
+        (void)FAIL_REFUSING(problem, "--junit --html", VERDICT_USAGE,
+                            "--junit and --html are for the shards of `verify`");
     else if (problem->verdict == VERDICT_PASS)
         merge_searches(&shards, report);
     for (uint32_t i = 0; i < shards.count; i++) cJSON_Delete(shards.all[i]);

@@ -58,6 +58,7 @@ static bool read_choice(const struct arguments *arguments, const char *name,
                                      : " or",
                     choices[i]);
     text_append(problem->message, MESSAGE_SIZE, ", not \"%s\"", text);
+    problem_hint(problem, REASON_NEEDS_FLAGS, name);
     return false;
 }
 
@@ -89,9 +90,11 @@ static bool read_protocol(struct netsim_call *call, const struct arguments *argu
         !argument_seconds(arguments, "--peer-timeout", &timeout_s, problem))
         return false;
     if (timeout_s < 0.2 || timeout_s > 600)
-        return FAIL(problem, VERDICT_USAGE, "--peer-timeout takes 0.2 to 600 seconds");
+        return FAIL_ASKING(problem, "--peer-timeout", VERDICT_USAGE,
+                           "--peer-timeout takes 0.2 to 600 seconds");
     if (call->snapshot_rate < 1)
-        return FAIL(problem, VERDICT_USAGE, "--snapshot-rate is at least 1");
+        return FAIL_ASKING(problem, "--snapshot-rate", VERDICT_USAGE,
+                           "--snapshot-rate is at least 1");
     net->mtu = (uint32_t)mtu;
     net->timeout_ms = (uint32_t)(timeout_s * 1000);
     call->def.track = argument(arguments, "--track");
@@ -114,9 +117,10 @@ static bool read_moves(struct netsim_call *call, const struct arguments *argumen
             struct move move = {.kind = kind};
             const char *tick = text_after_seat(text, &move.seat);
             if (!tick || !text_to_u64(tick, &move.tick))
-                return FAIL(problem, VERDICT_USAGE,
-                            "%s takes a seat from 0 to 7 and a tick, such as 1@600, not \"%s\"",
-                            names[kind], text);
+                return FAIL_ASKING(
+                    problem, names[kind], VERDICT_USAGE,
+                    "%s takes a seat from 0 to 7 and a tick, such as 1@600, not \"%s\"",
+                    names[kind], text);
             if (!netsim_add_move(&call->def, move, problem)) return false;
         }
     }
@@ -136,8 +140,8 @@ static bool read_players(struct netsim_call *call, const struct arguments *argum
         const char *seconds = text_after_seat(text, &seat);
         if (seconds) def->load_s[seat] = strtod(seconds, &rest);
         if (!seconds || *rest || !(def->load_s[seat] > 0 && def->load_s[seat] <= 100))
-            return FAIL(
-                problem, VERDICT_USAGE,
+            return FAIL_ASKING(
+                problem, "--slow-loader", VERDICT_USAGE,
                 "--slow-loader takes a seat and up to 100 seconds, such as 1@20, not \"%s\"", text);
         if (seat >= needed) needed = seat + 1;
     }
@@ -154,7 +158,8 @@ static bool read_players(struct netsim_call *call, const struct arguments *argum
     def->players = call->scenario.players;
     def->matches = (uint32_t)matches;
     return matches > 1 || !argument(arguments, "--next-content") ||
-           FAIL(problem, VERDICT_USAGE, "--next-content needs --matches 2 or more");
+           FAIL_ASKING(problem, "--matches", VERDICT_USAGE,
+                       "--next-content needs --matches 2 or more");
 }
 
 static bool read_game(struct netsim_call *call, const struct arguments *arguments,
@@ -206,7 +211,8 @@ static bool read_batch(struct netsim_call *call, const struct arguments *argumen
     call->jobs = (uint32_t)jobs;
     if (!shard_parse(shard, &call->shard, problem)) return false;
     return !shard || call->shard.count <= call->seeds ||
-           FAIL(problem, VERDICT_USAGE, "--shard needs --seeds, with a seed for every part");
+           FAIL_ASKING(problem, "--seeds", VERDICT_USAGE,
+                       "--shard needs --seeds, with a seed for every part");
 }
 
 /* No flag may be silently left without effect. */
@@ -230,8 +236,8 @@ static bool flags_agree(const struct netsim_call *call, const struct arguments *
     for (size_t i = 0; i < sizeof clashes / sizeof *clashes; i++)
         for (size_t j = 1; clashes[i][j] && argument(arguments, clashes[i][0]); j++)
             if (argument(arguments, clashes[i][j]))
-                return FAIL(problem, VERDICT_USAGE, "%s does not go with %s", clashes[i][0],
-                            clashes[i][j]);
+                return FAIL_REFUSING(problem, clashes[i][0], VERDICT_USAGE,
+                                     "%s does not go with %s", clashes[i][0], clashes[i][j]);
     bool is_open = !(call->pinned & PIN_PROTOCOL) &&
                    (call->seeds || call->def.mode > NETSIM_LISTEN ||
                     argument(arguments, "--sweep") || argument(arguments, "--random"));

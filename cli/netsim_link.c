@@ -28,8 +28,8 @@ bool argument_real(const struct arguments *arguments, const char *name, const ch
     if (!text) return true;
     *value = strtod(text, &rest);
     return (rest > text && *value >= 0 && *value <= most && (!*rest || strcmp(rest, unit) == 0)) ||
-           FAIL(problem, VERDICT_USAGE, "%s takes a number from 0 to %.10g, not \"%s\"", name, most,
-                text);
+           FAIL_ASKING(problem, name, VERDICT_USAGE,
+                       "%s takes a number from 0 to %.10g, not \"%s\"", name, most, text);
 }
 
 const char *text_after_seat(const char *text, uint32_t *seat)
@@ -50,9 +50,9 @@ static bool read_outage(const char *text, struct network *network, struct proble
     if (rest > times && *rest == '+') change.length_s = strtod(rest + 1, &rest);
     if (*rest ||
         !(change.start_s >= 0 && change.length_s > 0 && change.start_s + change.length_s < 1e7))
-        return FAIL(problem, VERDICT_USAGE,
-                    "--outage takes seconds as START+LENGTH, such as 10+2 or 1@10+2, not \"%s\"",
-                    text);
+        return FAIL_ASKING(
+            problem, "--outage", VERDICT_USAGE,
+            "--outage takes seconds as START+LENGTH, such as 10+2 or 1@10+2, not \"%s\"", text);
     return network_add(network, change, problem);
 }
 

@@ -102,8 +102,8 @@ bool new_files_choose(struct new_files *files, const char *template, const char 
             starts_with(file->name, template))
             add_renamed(files, file->name + length + 1, file->text, game);
     if (words_count(&files->names) == 0)
-        return FAIL(problem, VERDICT_USAGE, "--template takes one of %s, not \"%.200s\"",
-                    template_names, template);
+        return FAIL_ASKING(problem, "--template", VERDICT_USAGE,
+                           "--template takes one of %s, not \"%.200s\"", template_names, template);
     for (const struct embedded_file *file = template_files; file->name; file++)
         if (!strchr(file->name, '/') && is_mentioned(files, file->name))
             add(files, path_format("vendor/%s", file->name).text, file->text);

@@ -82,8 +82,8 @@ bool options_scenario(const struct arguments *arguments, const char *path, uint3
     for (size_t i = 0; (param = argument_at(arguments, "--param", i)) != NULL; i++)
         if (!scenario_set_param(scenario, param, problem)) return false;
     if (!scenario->sim)
-        return FAIL(problem, VERDICT_USAGE, "say which game to run, with --sim%s",
-                    path ? " or \"sim\" in the scenario" : ", for example --sim derelict");
+        return FAIL_ASKING(problem, "--sim", VERDICT_USAGE, "say which game to run, with --sim%s",
+                           path ? " or \"sim\" in the scenario" : ", for example --sim derelict");
     return script_fits(scenario, arguments, problem);
 }
 
@@ -119,10 +119,12 @@ bool options_output(const struct arguments *arguments, struct output *output, st
     const char *path = argument(arguments, "--output");
     struct problem *problem = report_problem(report);
     memset(output, 0, sizeof *output);
-    if (!path) return FAIL(problem, VERDICT_USAGE, "say where to write, with -o FILE");
+    if (!path)
+        return FAIL_ASKING(problem, "--output", VERDICT_USAGE, "say where to write, with -o FILE");
     if (!is_standard_output(path)) return output_open(output, path, problem);
     if (report->json)
-        return FAIL(problem, VERDICT_USAGE, "--json and -o %s both need standard output", path);
+        return FAIL_ASKING(problem, "--output", VERDICT_USAGE,
+                           "--json and -o %s both need standard output", path);
     report->out = stderr;
     return output_open(output, "-", problem);
 }
@@ -138,8 +140,8 @@ bool options_output_spares(const struct arguments *arguments, const char *const 
     const char *output = argument(arguments, "--output");
     for (size_t i = 0; output && i < count; i++)
         if (files[i] && is_same_file(files[i], output))
-            return FAIL(problem, VERDICT_USAGE, "-o would replace %s, which this command reads",
-                        files[i]);
+            return FAIL_ASKING(problem, "--output", VERDICT_USAGE,
+                               "-o would replace %s, which this command reads", files[i]);
     return true;
 }
 

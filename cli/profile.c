@@ -29,7 +29,8 @@ static bool read_budget(const char *text, double *budget_s, struct problem *prob
     if (!text) return true;
     *budget_s = strtod(text, &unit) / 1000;
     return (*budget_s > 0 && isfinite(*budget_s) && (!*unit || strcmp(unit, "ms") == 0)) ||
-           FAIL(problem, VERDICT_USAGE, "--budget takes milliseconds, above 0, not \"%s\"", text);
+           FAIL_ASKING(problem, "--budget", VERDICT_USAGE,
+                       "--budget takes milliseconds, above 0, not \"%s\"", text);
 }
 
 static bool read_flags(const struct arguments *arguments, struct profile_def *def,
@@ -59,7 +60,7 @@ static bool open_output(const struct profiling *call, const char *flag, struct o
                           call->stages[0].sim.name, call->stages[1].sim.name};
     if (!path) return true;
     if (!*path || strcmp(path, "-") == 0)
-        return FAIL(problem, VERDICT_USAGE, "%s needs a file's name", flag);
+        return FAIL_ASKING(problem, flag, VERDICT_USAGE, "%s needs a file's name", flag);
     for (size_t i = 0; i < sizeof read / sizeof *read; i++)
         if (read[i] && is_same_file(read[i], path))
             return FAIL(problem, VERDICT_USAGE, "%s would replace %s, which this command reads",

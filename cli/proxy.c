@@ -56,6 +56,7 @@ static void run_proxy(const struct arguments *arguments, struct report *report)
         problem_set(
             problem, VERDICT_USAGE,
             "say where clients send, with --listen ADDR, and where the server is, with --to ADDR");
+        problem_hint(problem, REASON_NEEDS_FLAGS, "--listen --to");
         return;
     }
     if (!options_network(arguments, &network, &pinned, problem) ||

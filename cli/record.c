@@ -9,9 +9,9 @@
 static bool is_named_as_binary(const char *path, struct problem *problem)
 {
     return !is_named_as_text(path) ||
-           FAIL(problem, VERDICT_USAGE,
-                "record writes a .simrec file, not %s; `simctl convert` turns that into text",
-                path);
+           FAIL_ASKING(
+               problem, "--output", VERDICT_USAGE,
+               "record writes a .simrec file, not %s; `simctl convert` turns that into text", path);
 }
 
 static void run_recording(const struct arguments *arguments, struct session_def def, uint64_t seed,
@@ -98,7 +98,8 @@ static void record_new(const struct arguments *arguments, struct report *report)
 static void record(const struct arguments *arguments, struct report *report)
 {
     if (!argument(arguments, "--output"))
-        problem_set(report_problem(report), VERDICT_USAGE, "say where to write, with -o FILE");
+        (void)FAIL_ASKING(report_problem(report), "--output", VERDICT_USAGE,
+                          "say where to write, with -o FILE");
     else if (argument(arguments, "--from"))
         record_again(arguments, report);
     else

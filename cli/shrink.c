@@ -1,19 +1,18 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/json_out.h"
 #include "cli/options.h"
 #include "hunt/shrink.h"
+#include "os/paths.h"
 
 static enum shrink_form form_of(const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    if (dot && strcasecmp(dot, ".json") == 0) return SHRINK_SCENARIO;
-    return dot && strcasecmp(dot, ".jsonl") == 0 ? SHRINK_TEXT_FORM : SHRINK_RECORDING;
+    if (has_ending(path, ".json")) return SHRINK_SCENARIO;
+    return is_named_as_text(path) ? SHRINK_TEXT_FORM : SHRINK_RECORDING;
 }
 
 static void show_search(void *line, const struct shrinking *so_far)

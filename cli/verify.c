@@ -25,10 +25,13 @@ static bool add_project(struct corpus *corpus, struct problem *problem)
 {
     struct project project;
     if (!project_find(&project, problem)) return false;
-    bool ok = project.verify_count > 0 ||
-              FAIL(problem, VERDICT_UNUSABLE, "no path was given, and %s%s",
-                   project.file ? project.file : "there is no simctl.json here or above",
-                   project.file ? " has no \"verify\" list" : "");
+    bool ok = project.verify_count > 0;
+    if (!ok) {
+        problem_set(problem, VERDICT_UNUSABLE, "no path was given, and %s%s",
+                    project.file ? project.file : "there is no simctl.json here or above",
+                    project.file ? " has no \"verify\" list" : "");
+        problem_hint(problem, REASON_NEEDS_OPERAND, "PATH");
+    }
     for (size_t i = 0; ok && i < project.verify_count; i++)
         ok = corpus_add(corpus, from_here(project.verify[i]), problem);
     project_free(&project);
@@ -81,12 +84,13 @@ static bool check_flags(const struct arguments *arguments, struct problem *probl
 {
     const char *matrix = argument(arguments, "--matrix");
     if (argument(arguments, "--bless") && argument(arguments, "--shard"))
-        return FAIL(
-            problem, VERDICT_USAGE,
+        return FAIL_REFUSING(
+            problem, "--shard", VERDICT_USAGE,
             "--bless changes the files that shards are chosen by, so it goes with no --shard");
     if (!matrix)
         return !(argument(arguments, "--source") || argument(arguments, "--cflags")) ||
-               FAIL(problem, VERDICT_USAGE, "--source and --cflags go with --matrix");
+               FAIL_ASKING(problem, "--matrix", VERDICT_USAGE,
+                           "--source and --cflags go with --matrix");
     /* A mistake in it would otherwise fail each file by itself. */
     struct target_list targets = {0};
     bool is_sound = targets_choose(&targets, matrix, problem);

@@ -14,7 +14,8 @@ static bool lacks(const struct arguments *arguments, const char *const *flags, c
                   struct problem *problem)
 {
     for (; *flags; flags++)
-        if (argument(arguments, *flags)) return FAIL(problem, VERDICT_USAGE, "%s %s", *flags, why);
+        if (argument(arguments, *flags))
+            return FAIL_REFUSING(problem, *flags, VERDICT_USAGE, "%s %s", *flags, why);
     return true;
 }
 
@@ -62,10 +63,11 @@ bool party_from_flags(struct party_def *party, struct live_def *live,
     uint32_t pinned = 0;
     if (!is_host && !argument(arguments, "--join")) return true;
     if (protocol && strcmp(protocol, "rollback") != 0 && strcmp(protocol, "lockstep") != 0)
-        return FAIL(problem, VERDICT_USAGE,
-                    "--protocol takes rollback or lockstep, under which every peer can record, not "
-                    "\"%s\"",
-                    protocol);
+        return FAIL_ASKING(
+            problem, "--protocol", VERDICT_USAGE,
+            "--protocol takes rollback or lockstep, under which every peer can record, not "
+            "\"%s\"",
+            protocol);
     if (live->first_seat >= PEERS)
         return FAIL(problem, VERDICT_USAGE, "a network match has at most %d seats", PEERS);
     if (!argument_number(arguments, "--port", 1, UINT16_MAX, &port, problem) ||

@@ -36,9 +36,10 @@ static bool read_takeover(struct playing *playing, const char *path, struct prob
     struct film *film = &playing->film;
     if (argument(arguments, NULL) || argument(arguments, "--seed") ||
         argument(arguments, "--players") || argument(arguments, "--param"))
-        return FAIL(problem, VERDICT_USAGE,
-                    "--from takes the match from the recording, so it goes with no scenario, "
-                    "--seed, --players or --param");
+        return FAIL_ASKING(
+            problem, "--from", VERDICT_USAGE,
+            "--from takes the match from the recording, so it goes with no scenario, "
+            "--seed, --players or --param");
     if (!film_open(film, path, problem) || !film_read(film, problem) ||
         !film_stage(film, &playing->stage, argument(arguments, "--sim"),
                     argument(arguments, "--content"), problem))
@@ -60,7 +61,7 @@ static bool read_new_match(struct playing *playing, struct problem *problem)
 {
     const struct arguments *arguments = playing->arguments;
     if (argument(arguments, "--tick"))
-        return FAIL(problem, VERDICT_USAGE, "--tick goes with --from");
+        return FAIL_ASKING(problem, "--from", VERDICT_USAGE, "--tick goes with --from");
     const char *file = argument(arguments, NULL);
     return options_scenario(arguments, file, 0, &playing->scenario, problem) &&
            argument_number(arguments, "--ticks", 1, MAX_TICKS, &playing->def.last_tick, problem) &&

@@ -141,8 +141,8 @@ static bool choose_field(struct viewer *viewer, const struct arguments *argument
     if (path && layout_count(layout) > 0) {
         if (!path_find(layout, path, &place, VERDICT_USAGE, problem)) return false;
         if (!field_is_scalar(layout_field(layout, place.field)))
-            return FAIL(problem, VERDICT_USAGE, "--field takes one value to plot, and %s is many",
-                        path);
+            return FAIL_ASKING(problem, "--field", VERDICT_USAGE,
+                               "--field takes one value to plot, and %s is many", path);
         path = place.path;
     }
     if (!path && fields->count > 0) path = fields->items[0].path;
@@ -224,7 +224,8 @@ static bool check_call(const struct arguments *arguments, struct problem *proble
         return FAIL(problem, VERDICT_USAGE,
                     "`view` shows at most two builds; `compare` takes more");
     return !screenshot || strcmp(screenshot, "-") != 0 ||
-           FAIL(problem, VERDICT_USAGE, "--screenshot takes a file's name, not -");
+           FAIL_ASKING(problem, "--screenshot", VERDICT_USAGE,
+                       "--screenshot takes a file's name, not -");
 }
 
 static void free_viewer(struct viewer *viewer)

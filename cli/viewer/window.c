@@ -22,16 +22,17 @@ static bool read_size(struct window *window, const struct arguments *arguments,
     long height = *end == 'x' ? strtol(end + 1, &end, 10) : 0;
     if (*end || width < LEAST_SIDE || width > MOST_SIDE || height < LEAST_SIDE ||
         height > MOST_SIDE)
-        return FAIL(problem, VERDICT_USAGE,
-                    "--size takes a width and a height from %d to %d, as 1280x720, not \"%s\"",
-                    LEAST_SIDE, MOST_SIDE, size);
+        return FAIL_ASKING(
+            problem, "--size", VERDICT_USAGE,
+            "--size takes a width and a height from %d to %d, as 1280x720, not \"%s\"", LEAST_SIDE,
+            MOST_SIDE, size);
     window->width = (float)width;
     window->height = (float)height;
     if (!scale) return true;
     window->chosen_scale = strtof(scale, &end);
     return (!*end && window->chosen_scale >= 1 && window->chosen_scale <= MOST_SCALE) ||
-           FAIL(problem, VERDICT_USAGE, "--scale takes a number from 1 to %d, not \"%s\"",
-                MOST_SCALE, scale);
+           FAIL_ASKING(problem, "--scale", VERDICT_USAGE,
+                       "--scale takes a number from 1 to %d, not \"%s\"", MOST_SCALE, scale);
 }
 
 /* SDL's own renderer smooths no edges, so it draws larger than the picture will be. */
@@ -57,9 +58,10 @@ static bool find_display(struct problem *problem)
     bool is_unseen = !driver || strcmp(driver, "offscreen") == 0 || strcmp(driver, "dummy") == 0 ||
                      strcmp(driver, "evdev") == 0;
     return !is_unseen || (driver && asked && *asked) ||
-           FAIL(problem, VERDICT_ERROR,
-                "there is no display to open a window on; `simctl view FILE --screenshot OUT.png` "
-                "needs none");
+           FAIL_FOR(
+               problem, REASON_NO_DISPLAY, VERDICT_ERROR,
+               "there is no display to open a window on; `simctl view FILE --screenshot OUT.png` "
+               "needs none");
 }
 
 static void measure(struct window *window)

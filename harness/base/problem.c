@@ -1,5 +1,6 @@
 #include "base/problem.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,13 +21,14 @@ static const struct {
 void problem_set(struct problem *problem, enum verdict verdict, const char *format, ...)
 {
     /* The arguments may include the old message. */
-    struct problem fresh;
+    char fresh[MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
+    vsnprintf(fresh, sizeof fresh, format, arguments);
     va_end(arguments);
     problem->verdict = verdict;
-    text_copy(problem->message, sizeof problem->message, fresh.message);
+    text_copy(problem->message, sizeof problem->message, fresh);
+    problem->hint.reason = REASON_NONE;
 }
 
 void problem_prefix(struct problem *problem, const char *format, ...)
@@ -36,7 +38,36 @@ void problem_prefix(struct problem *problem, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(prefix, sizeof prefix, format, arguments);
     va_end(arguments);
+    enum reason reason = problem->hint.reason;
     problem_set(problem, problem->verdict, "%s%s", prefix, problem->message);
+    problem->hint.reason = reason;
+}
+
+void problem_hint(struct problem *problem, enum reason reason, const char *subject)
+{
+    problem->hint = (struct hint){.reason = reason};
+    if (subject) text_copy(problem->hint.subject, sizeof problem->hint.subject, subject);
+}
+
+void problem_misspelt(struct problem *problem, const char *word, const char *meant)
+{
+    problem_hint(problem, REASON_MISSPELT, word);
+    text_copy(problem->hint.meant, sizeof problem->hint.meant, meant);
+}
+
+void problem_at_line(struct problem *problem, uint64_t line)
+{
+    problem_prefix(problem, "line %" PRIu64 ": ", line);
+    problem_hint(problem, REASON_AT_LINE, NULL);
+    problem->hint.line = line;
+}
+
+void problem_in_file(struct problem *problem, const char *name)
+{
+    struct hint *hint = &problem->hint;
+    problem_prefix(problem, "%s: ", name);
+    if (hint->reason == REASON_AT_LINE && !*hint->subject)
+        text_copy(hint->subject, sizeof hint->subject, name);
 }
 
 const char *verdict_name(enum verdict verdict)

@@ -208,10 +208,11 @@ static void mind_refusals(const struct crew *crew)
         search->exploration->bug_count > 0)
         result_skip(search->result, "made-up inputs", "`accepts` refused all of them");
     else
-        problem_set(&search->result->problem, VERDICT_UNUSABLE,
-                    "`accepts` refused all %" PRIu64 " inputs that were made up, so nothing was "
-                    "played; give the game a `bot`, or the search some recordings with --corpus",
-                    made);
+        (void)FAIL_ASKING(
+            &search->result->problem, "--corpus", VERDICT_UNUSABLE,
+            "`accepts` refused all %" PRIu64 " inputs that were made up, so nothing was "
+            "played; give the game a `bot`, or the search some recordings with --corpus",
+            made);
 }
 
 static void conclude(struct crew *crew)

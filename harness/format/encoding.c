@@ -38,7 +38,9 @@ static bool to_utf8(const char *encoding, const char *text, size_t size, struct 
 
     size_t line = 1;
     for (size_t i = 0; i < out->size; i++) line += out->data[i] == '\n';
-    return FAIL(problem, VERDICT_UNUSABLE, "line %zu: this is neither UTF-8 nor UTF-16 text", line);
+    problem_set(problem, VERDICT_UNUSABLE, "this is neither UTF-8 nor UTF-16 text");
+    problem_at_line(problem, line);
+    return false;
 }
 
 bool encoding_to_utf8(const char **text, size_t *size, struct buffer *room, struct problem *problem)

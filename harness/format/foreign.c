@@ -37,13 +37,9 @@ static const char *kind_of_file(const uint8_t *bytes, size_t size)
     static const struct {
         const char *prefix, *kind;
     } known[] = {
-        {"PK\x03\x04", "a zip archive"},
-        {"PK\x05\x06", "a zip archive"},
-        {"\x1f\x8b", "gzip data"},
-        {"\177ELF", "a program or a module"},
-        {"\xff\xfe", "UTF-16 text"},
-        {"\xfe\xff", "UTF-16 text"},
-        {"version https://git-lfs", "a Git LFS pointer"},
+        {"PK\x03\x04", "a zip archive"}, {"PK\x05\x06", "a zip archive"},
+        {"\x1f\x8b", "gzip data"},       {"\177ELF", "a program or a module"},
+        {"\xff\xfe", "UTF-16 text"},     {"\xfe\xff", "UTF-16 text"},
     };
     for (size_t i = 0; i < sizeof known / sizeof known[0]; i++)
         if (starts_with(bytes, size, known[i].prefix)) return known[i].kind;
@@ -66,6 +62,7 @@ static bool is_mangled(const uint8_t *bytes, size_t size)
 void foreign_explain(const uint8_t *sample, size_t size, struct problem *problem)
 {
     const char *kind = size > 0 ? kind_of_file(sample, size) : NULL;
+    bool is_pointer = size > 0 && starts_with(sample, size, "version https://git-lfs");
     if (size == 0)
         problem_set(problem, VERDICT_UNUSABLE, "the file is empty");
     else if (starts_with(sample, size, FILE_MAGIC))
@@ -73,10 +70,14 @@ void foreign_explain(const uint8_t *sample, size_t size, struct problem *problem
     else if (is_mangled(sample, size))
         problem_set(problem, VERDICT_UNUSABLE,
                     "the recording is damaged at its start, as by a copy in text mode");
+    else if (is_pointer)
+        problem_set(problem, VERDICT_UNUSABLE,
+                    "the file is not a recording: it is a Git LFS pointer");
     else if (kind)
         problem_set(problem, VERDICT_UNUSABLE, "the file is not a recording: it is %s", kind);
     else
         problem_set(problem, VERDICT_UNUSABLE, "the file is not a recording");
+    if (is_pointer) problem_hint(problem, REASON_LFS_POINTER, NULL);
 }
 
 void foreign_explain_version(uint64_t version, struct problem *problem)

@@ -101,7 +101,7 @@ cJSON *json_read_file(const char *path, struct problem *problem)
     struct buffer text;
     if (!file_read(path, MAX_JSON_SIZE, &text, problem)) return NULL;
     cJSON *root = json_parse((const char *)text.data, text.size, problem);
-    if (!root) problem_prefix(problem, "%s: ", path);
+    if (!root) problem_in_file(problem, path);
     buffer_free(&text);
     return root;
 }
@@ -196,8 +196,8 @@ void json_locate(const cJSON *root, const cJSON *item, struct problem *problem)
 {
     char path[JSON_PATH_SIZE] = "";
     find_path(root, item, path);
-    problem_prefix(problem, "line %d: %s%s", item->valueint, path + (*path == '.'),
-                   *path ? ": " : "");
+    if (*path) problem_prefix(problem, "%s: ", path + (*path == '.'));
+    problem_at_line(problem, (uint64_t)item->valueint);
 
     /* The message quotes the file, which must not reach a terminal as control codes. */
     text_repair(problem->message);

@@ -11,7 +11,7 @@ enum { WANTED_SIZE = 96 };
 void json_blame(const struct json_check *check, const cJSON *item)
 {
     json_locate(check->root, item, check->problem);
-    problem_prefix(check->problem, "%s: ", check->file);
+    problem_in_file(check->problem, check->file);
 }
 
 static const char *kind_of(const cJSON *item)

@@ -27,7 +27,9 @@ static bool fault(const struct scanner *scanner, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    return FAIL(scanner->problem, VERDICT_UNUSABLE, "line %d: %s", scanner->line, message);
+    problem_set(scanner->problem, VERDICT_UNUSABLE, "%s", message);
+    problem_at_line(scanner->problem, (uint64_t)scanner->line);
+    return false;
 }
 
 static size_t bytes_left(const struct scanner *scanner)

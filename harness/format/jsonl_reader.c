@@ -99,6 +99,7 @@ static bool blame_line(const struct jsonl_reader *reader, struct problem *proble
         text_append(problem->message, sizeof problem->message, "%.*sline %" PRIu64,
                     (int)(found - rest), rest, reader->line.number);
     text_append(problem->message, sizeof problem->message, "%s", rest);
+    problem->hint.line = reader->line.number;
     if (reader->header_is_read) problem->verdict = VERDICT_TRUNCATED;
     return false;
 }
@@ -201,14 +202,15 @@ static bool take_entry(struct jsonl_reader *reader, struct problem *problem)
         if (!take_line(reader, problem)) return false;
     } while (reader->store.is_partial);
     if (!order_read(&reader->order, &reader->store.entry, problem)) {
-        problem_prefix(problem, "line %" PRIu64 ": ", reader->line.number);
+        problem_at_line(problem, reader->line.number);
         return false;
     }
     if (reader->store.entry.kind != ENTRY_END) return true;
     if (!read_filled_line(reader, problem)) return false;
-    return !reader->line.text ||
-           FAIL(problem, VERDICT_TRUNCATED, "line %" PRIu64 ": more follows the end",
-                reader->line.number);
+    if (!reader->line.text) return true;
+    problem_set(problem, VERDICT_TRUNCATED, "more follows the end");
+    problem_at_line(problem, reader->line.number);
+    return false;
 }
 
 const struct entry *jsonl_reader_next(struct jsonl_reader *reader, struct problem *problem)

@@ -146,9 +146,9 @@ static bool add_members(struct corpus *corpus, const char *name, const char *pat
                  ? add_inner_zip(corpus, name, path, member, descent)
                  : add_recording(corpus, name, path, member);
     }
-    struct problem loss = {
-        VERDICT_TRUNCATED,
-        "the zip archive is cut short or damaged, so any later files in it are lost"};
+    struct problem loss;
+    problem_set(&loss, VERDICT_TRUNCATED,
+                "the zip archive is cut short or damaged, so any later files in it are lost");
     return ok && (!contents->has_lost_files || add_fault(corpus, name, &loss));
 }
 

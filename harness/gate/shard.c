@@ -14,9 +14,9 @@ bool shard_parse(const char *text, struct shard *shard, struct problem *problem)
     if (slash) *slash = '\0';
     if (!slash || !text_to_u64(copy, &index) || !text_to_u64(slash + 1, &count) || index < 1 ||
         index > count || count > MAX_SHARDS)
-        return FAIL(problem, VERDICT_USAGE,
-                    "--shard takes I/N, with I from 1 to N and N at most %d, not \"%s\"",
-                    MAX_SHARDS, text);
+        return FAIL_ASKING(problem, "--shard", VERDICT_USAGE,
+                           "--shard takes I/N, with I from 1 to N and N at most %d, not \"%s\"",
+                           MAX_SHARDS, text);
     *shard = (struct shard){(uint32_t)index, (uint32_t)count};
     return true;
 }

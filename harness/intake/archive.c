@@ -291,8 +291,8 @@ static bool unpack_picked(unzFile zip, struct zip_contents *contents, const char
     if (words_count(names) == 0)
         return FAIL(problem, VERDICT_UNUSABLE, "the zip archive %shas no recording in it", state);
     if (words_count(names) > 1)
-        return FAIL(
-            problem, VERDICT_UNUSABLE,
+        return FAIL_FOR(
+            problem, REASON_SEVERAL_RECORDINGS, VERDICT_UNUSABLE,
             "the zip archive has several recordings; `simctl verify` takes them all, or add "
             "#%s or #%s to its name to pick one",
             words_at(names, 0), words_at(names, 1));

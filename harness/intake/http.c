@@ -60,7 +60,8 @@ static bool load_curl(struct transfer *transfer)
         !find_function(library, "curl_easy_getinfo", &transfer->get) ||
         !find_function(library, "curl_easy_cleanup", &transfer->cleanup) ||
         !find_function(library, "curl_easy_strerror", &transfer->explain))
-        return FAIL(transfer->problem, VERDICT_ERROR, "URLs need libcurl; install libcurl4");
+        return FAIL_FOR(transfer->problem, REASON_NOT_INSTALLED, VERDICT_ERROR,
+                        "URLs need libcurl; install libcurl4");
     return (transfer->curl = transfer->init()) != NULL || FAIL_MEMORY(transfer->problem);
 }
 
@@ -168,14 +169,21 @@ static bool perform(struct transfer *transfer, enum verdict verdict)
     }
 }
 
+static bool blame_url(const char *action, const char *url, enum reason reason,
+                      struct problem *problem)
+{
+    problem_prefix(problem, "cannot %s %s: ", action, url);
+    url_hide_password(problem->message);
+    if (problem->hint.reason == REASON_NONE) problem_hint(problem, reason, NULL);
+    return false;
+}
+
 bool http_download(const char *url, struct output *scratch, struct problem *problem)
 {
     struct transfer transfer = {.download = scratch, .problem = problem};
     bool done = begin(&transfer, url) && perform(&transfer, VERDICT_UNUSABLE);
     if (transfer.curl) transfer.cleanup(transfer.curl);
-    if (!done) problem_prefix(problem, "cannot download %s: ", url);
-    if (!done) url_hide_password(problem->message);
-    return done;
+    return done || blame_url("download", url, REASON_NOT_DOWNLOADED, problem);
 }
 
 /* Only 307 and 308 move an upload. Any other redirect leads to a page, such as a login, which may
@@ -218,7 +226,5 @@ bool http_upload(const char *url, const char *name, const struct output *scratch
     bool done = transfer.upload ? put(&transfer, target) : FAIL_MEMORY(problem);
     if (transfer.curl) transfer.cleanup(transfer.curl);
     if (transfer.upload) fclose(transfer.upload);
-    if (!done) problem_prefix(problem, "cannot upload to %s: ", target);
-    if (!done) url_hide_password(problem->message);
-    return done;
+    return done || blame_url("upload to", target, REASON_NOT_UPLOADED, problem);
 }

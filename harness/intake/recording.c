@@ -39,7 +39,7 @@ static bool open_named(struct recording *recording, const char *path, const char
     if (recording->text) recording->header = jsonl_reader_header(recording->text);
     if (recording->reader) recording->header = reader_header(recording->reader);
     if (recording->header) return true;
-    problem_prefix(problem, "%s: ", recording->name);
+    problem_in_file(problem, recording->name);
     recording_close(recording);
     return false;
 }
@@ -56,14 +56,14 @@ const struct entry *recording_next(struct recording *recording, struct problem *
     if (entry) return entry;
     entry = recording->reader ? reader_next(recording->reader, problem)
                               : jsonl_reader_next(recording->text, problem);
-    if (!entry) problem_prefix(problem, "%s: ", recording->name);
+    if (!entry) problem_in_file(problem, recording->name);
     return entry;
 }
 
 bool recording_unpack(struct recording *recording, struct problem *problem)
 {
     if (!recording->reader || reader_unpack(recording->reader, problem)) return true;
-    problem_prefix(problem, "%s: ", recording->name);
+    problem_in_file(problem, recording->name);
     return false;
 }
 
@@ -134,7 +134,7 @@ bool recording_keep(struct kept_recording *kept, const char *path, struct proble
     struct tee tee = {delivery_open(path, problem), output_sink(&kept->copy)};
     if (!tee.file) return false;
     bool ok = copy_recording(&tee, problem);
-    if (!ok) problem_prefix(problem, "%s: ", delivery_name(path));
+    if (!ok) problem_in_file(problem, delivery_name(path));
     fclose(tee.file);
     return ok;
 }

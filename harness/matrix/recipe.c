@@ -105,10 +105,11 @@ bool recipe_complete(struct recipe *recipe, const char *game, const char *sim,
     else if (has_builtin_sources(name))
         found = (recipe->builtin = text_clone(name)) != NULL || FAIL_MEMORY(problem);
     else
-        problem_set(problem, VERDICT_USAGE,
-                    "--matrix builds the game \"%.200s\" anew, so give its files with --source, or "
-                    "its \"sources\" or \"build\" in simctl.json",
-                    game);
+        found = FAIL_ASKING(
+            problem, "--source", VERDICT_USAGE,
+            "--matrix builds the game \"%.200s\" anew, so give its files with --source, or "
+            "its \"sources\" or \"build\" in simctl.json",
+            game);
     project_free(&project);
     return found;
 }

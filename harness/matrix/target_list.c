@@ -30,9 +30,12 @@ static bool add_named(struct target_list *list, const char *name, struct problem
         suggestion_offer(&suggestion, target->name);
         text_append(names, sizeof names, "%s%s", i ? ", " : "", target->name);
     }
-    if (!target && suggestion.best)
-        return FAIL(problem, VERDICT_USAGE, "there is no target \"%.100s\"; did you mean %s?", name,
+    if (!target && suggestion.best) {
+        problem_set(problem, VERDICT_USAGE, "there is no target \"%.100s\"; did you mean %s?", name,
                     suggestion.best);
+        problem_misspelt(problem, name, suggestion.best);
+        return false;
+    }
     if (!target)
         return FAIL(problem, VERDICT_USAGE, "there is no target \"%.100s\"; those built in are %s",
                     name, names);

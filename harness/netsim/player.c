@@ -174,6 +174,10 @@ static void take_ending(struct player *player)
         problem_set(&shared->problem, VERDICT_UNUSABLE, "%s: %s",
                     player->has_stay ? "the match broke off" : "cannot join a match",
                     simctl_net_reason_text(reason));
+        if (!player->has_stay)
+            problem_hint(&shared->problem,
+                         reason == SIMCTL_NET_TIMED_OUT ? REASON_HOST_SILENT : REASON_HOST_REFUSED,
+                         NULL);
     } else if (is_refused) {
         problem_set(&shared->problem, VERDICT_UNUSABLE, "peer %" PRIu32 " was refused: %s",
                     player->place, simctl_net_reason_text(reason));

@@ -32,11 +32,12 @@ static bool find_content(struct rerun *rerun, struct problem *problem)
         const struct entry *first = reader_next(rerun->reader, problem);
         if (!first) return false;
         if (first->kind != ENTRY_CONTENT)
-            return FAIL(problem, VERDICT_UNUSABLE,
-                        "the recording needs the content \"%.200s\" that it was made with; give it "
-                        "%s",
-                        header_text(header, TEXT_CONTENT_NAME),
-                        rerun->host->has_own_loop ? "in the match" : "with --content FILE");
+            return FAIL_ASKING(
+                problem, "--content", VERDICT_UNUSABLE,
+                "the recording needs the content \"%.200s\" that it was made with; give it "
+                "%s",
+                header_text(header, TEXT_CONTENT_NAME),
+                rerun->host->has_own_loop ? "in the match" : "with --content FILE");
         buffer_append(content, first->data, first->size);
     }
     buffer_put_u8(content, 0);

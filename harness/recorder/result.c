@@ -51,6 +51,7 @@ void result_fail_at(struct result *result, enum verdict verdict, uint64_t tick, 
     vsnprintf(result->problem.message, MESSAGE_SIZE, format, arguments);
     va_end(arguments);
     result->problem.verdict = verdict;
+    result->problem.hint.reason = REASON_NONE;
     result->has_tick = true;
     result->tick = result->fields_tick = tick;
 }
@@ -68,6 +69,8 @@ void result_mend(struct result *result)
     if ((unsigned)result->problem.verdict >= VERDICT_COUNT)
         problem_set(&result->problem, VERDICT_CRASHED, "the game overwrote simctl's memory");
     TERMINATE(result->problem.message);
+    TERMINATE(result->problem.hint.subject);
+    TERMINATE(result->problem.hint.meant);
     if (result->fields.count > DIFFERENCES_KEPT) result->fields.count = 0;
     if (result->note_count > NOTES_KEPT) result->note_count = 0;
     if (result->skip_count > SKIPS_KEPT) result->skip_count = 0;

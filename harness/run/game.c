@@ -15,6 +15,7 @@ static void fail(struct game *game, const char *reason)
     struct watch *watch = game->watch;
     char message[MESSAGE_SIZE] = "";
     if (game->failed) return;
+    bool is_first = watch->result.problem.verdict == VERDICT_PASS;
     game->failed = true;
     watch->failed_hook = watch->hook;
     if (watch->hook == HOOK_OPEN)
@@ -23,6 +24,8 @@ static void fail(struct game *game, const char *reason)
         text_append(message, sizeof message, "the game's `%s` failed at tick %" PRIu64 ": %s",
                     hook_name(watch->hook), watch->tick, reason);
     death_verdict(watch, watch->hook == HOOK_OPEN ? VERDICT_UNUSABLE : VERDICT_CRASHED, message);
+    if (watch->hook == HOOK_OPEN && is_first)
+        problem_hint(&watch->result.problem, REASON_GAME_REFUSED, NULL);
 }
 
 static void on_fail(const simctl_match *match, const char *message)

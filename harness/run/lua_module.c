@@ -34,6 +34,7 @@ const struct lua_game *lua_module_load(const char *path, struct problem *problem
     char error[MESSAGE_SIZE] = "";
     if (!lua_is_installed(error, sizeof error)) {
         problem_set(problem, VERDICT_ERROR, "%s", error);
+        problem_hint(problem, REASON_NOT_INSTALLED, NULL);
         return NULL;
     }
     static const struct lua_host host = {decode, admits};

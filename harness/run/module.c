@@ -34,9 +34,11 @@ static const simctl_sim_def *load_shared(struct module *module, const char *path
     module->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!module->handle) {
         problem_set(problem, VERDICT_UNUSABLE, "cannot load the module: %s", dlerror());
-        if (strstr(problem->message, ": undefined symbol: "))
+        if (strstr(problem->message, ": undefined symbol: ")) {
             text_append(problem->message, MESSAGE_SIZE,
                         "; link it with the source file or library that defines this");
+            problem_hint(problem, REASON_UNDEFINED_SYMBOL, NULL);
+        }
         return NULL;
     }
     const simctl_sim_def *(*sim)(void) = NULL;
@@ -66,8 +68,10 @@ static const simctl_sim_def *load_def(struct module *module, const struct sim_re
     const simctl_sim_def *def = sim->kind == SIM_CORE
                                     ? libretro_sim(sim->name, error, sizeof error)
                                     : libretro_installed_sim(sim->name, error, sizeof error);
-    if (!def) problem_set(problem, VERDICT_UNUSABLE, "%s", error);
-    return def;
+    if (def) return def;
+    problem_set(problem, VERDICT_UNUSABLE, "%s", error);
+    if (!strchr(sim->name, '/')) problem_hint(problem, REASON_NOT_INSTALLED, NULL);
+    return NULL;
 }
 
 static bool adopt_def(simctl_sim_def *def, const simctl_sim_def *given, struct problem *problem)

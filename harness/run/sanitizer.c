@@ -77,10 +77,11 @@ bool sanitizer_admits(const char *module, struct problem *problem)
         return true;
     imports_each(module, take_import, &process.wanted);
     process.wants_restart = true;
-    return FAIL(problem, VERDICT_UNUSABLE,
-                "%s was built with %s, and simctl could not start with its runtime; install that "
-                "(gcc's %s, or clang's libclang-rt-dev), and name the module with --sim",
-                module, needs.asan ? "ASan" : "UBSan", needs.asan ? "libasan" : "libubsan");
+    return FAIL_ASKING(
+        problem, "--sim", VERDICT_UNUSABLE,
+        "%s was built with %s, and simctl could not start with its runtime; install that "
+        "(gcc's %s, or clang's libclang-rt-dev), and name the module with --sim",
+        module, needs.asan ? "ASan" : "UBSan", needs.asan ? "libasan" : "libubsan");
 }
 
 bool sanitizer_admits_library(const char *library, struct problem *problem)

@@ -42,10 +42,13 @@ static bool no_such_game(const char *name, const struct project *project, struct
     problem_set(problem, VERDICT_UNUSABLE,
                 "the game \"%.200s\" is not built in (%s) nor listed in %s", name, names,
                 project->file ? project->file : "a simctl.json");
-    if (suggestion.best)
+    if (suggestion.best) {
         text_append(problem->message, MESSAGE_SIZE, "; did you mean \"%s\"?", suggestion.best);
-    else
+        problem_misspelt(problem, name, suggestion.best);
+    } else {
         text_append(problem->message, MESSAGE_SIZE, "; give its module with --sim PATH");
+        problem_hint(problem, REASON_NEEDS_FLAGS, "--sim");
+    }
     return false;
 }
 
@@ -68,9 +71,10 @@ static bool parse_direct(struct sim_ref *ref, const char *sim, const struct proj
     if (exists && S_ISREG(status.st_mode))
         return sanitizer_admits(sim, problem) && set_ref(ref, SIM_MODULE, sim);
     if (!is_path(sim)) return no_such_game(sim, project, problem);
-    return FAIL(problem, VERDICT_UNUSABLE, "cannot open the %s %s: %s",
-                has_ending(sim, ".lua") ? "Lua file" : "module", sim,
-                exists ? "it is not a file" : strerror(errno));
+    return FAIL_FOR(problem, has_ending(sim, ".lua") ? REASON_NONE : REASON_NO_MODULE,
+                    VERDICT_UNUSABLE, "cannot open the %s %s: %s",
+                    has_ending(sim, ".lua") ? "Lua file" : "module", sim,
+                    exists ? "it is not a file" : strerror(errno));
 }
 
 bool sim_ref_parse(struct sim_ref *ref, const char *sim, struct problem *problem)
@@ -115,6 +119,7 @@ static bool wrong_content(const struct header *header, const char *path, struct 
         problem_prefix(problem, "the recording needs the content ");
         text_append(problem->message, MESSAGE_SIZE,
                     "; give it with --content FILE, or list it in simctl.json");
+        problem_hint(problem, REASON_NEEDS_FLAGS, "--content");
     }
     return false;
 }

@@ -167,7 +167,10 @@ static void take_event(void *context, const simctl_net_event *event)
         if (party->sitting->recorder)
             result_note(result, "the match ended for this peer: %s", why);
         else if (is_passing)
-            problem_set(&result->problem, VERDICT_UNUSABLE, "this peer could not join: %s", why);
+            (void)FAIL_FOR(&result->problem,
+                           event->value == SIMCTL_NET_TIMED_OUT ? REASON_HOST_SILENT
+                                                                : REASON_HOST_REFUSED,
+                           VERDICT_UNUSABLE, "this peer could not join: %s", why);
     }
     if (*text) tell(party, event, text);
 }

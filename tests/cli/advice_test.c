@@ -61,7 +61,37 @@ Test(advice, a_misspelt_word)
     assert_way_out("replay a.simrec --untill 3", "usage", "simctl replay a.simrec --until 3");
     assert_way_out("replay a.simrec --sim derelikt", "unusable",
                    "simctl replay a.simrec --sim derelict");
-    assert_way_out("replay a.simrec --until soon", "usage", "simctl replay --help");
+    assert_way_out("replay a.simrec --untill=3", "usage", "simctl replay a.simrec --until=3");
+    assert_next("compare a.simrec --matrix i686,arm46", "usage",
+                "simctl compare a.simrec --matrix i686,arm64");
+}
+
+Test(advice, a_value_that_is_wrong_or_missing_gets_its_form)
+{
+    simctl("record --sim derelict --ticks 5 -o a.simrec");
+    assert_next("replay a.simrec --until soon", "usage", "simctl replay a.simrec --until TICK");
+    assert_next("replay --timeout 0 a.simrec", "usage", "simctl replay a.simrec --timeout SECONDS");
+    assert_next("record --ticks --sim derelict -o b", "usage",
+                "simctl record --sim derelict -o b --ticks N");
+    assert_next("netsim --sim derelict --loss lots", "usage",
+                "simctl netsim --sim derelict --loss PERCENT");
+    assert_next("info", "usage", "simctl info FILE");
+    assert_next("new --template c", "usage", "simctl new DIR --template c");
+}
+
+Test(advice, a_flag_that_does_not_belong_is_left_out)
+{
+    simctl("record --sim derelict --ticks 5 -o a.simrec");
+    assert_next("check a.simrec --seed 2 --players 2", "usage", "simctl check a.simrec");
+    assert_way_out("verify a.simrec --bless --shard 1/2", "usage",
+                   "simctl verify a.simrec --bless");
+}
+
+/* What a file is called does not choose the advice. */
+Test(advice, a_name_that_reads_like_a_message)
+{
+    assert_way_out("record --sim derelict --ticks 5 -o install/a.simrec", "error",
+                   "mkdir -p install");
 }
 
 Test(advice, a_flag_that_is_missing)
@@ -72,7 +102,7 @@ Test(advice, a_flag_that_is_missing)
     assert_next("record --sim belt", "usage", "simctl record --sim belt -o FILE");
     assert_next("proxy --loss 1", "usage", "simctl proxy --loss 1 --listen ADDR --to ADDR");
     assert_next("verify", "unusable", "simctl verify PATH");
-    assert_next("compare a.simrec -o kept", "usage", "simctl compare --help");
+    assert_next("compare a.simrec -o kept", "usage", "simctl compare a.simrec -o kept --matrix");
 }
 
 Test(advice, a_mistake_at_a_line)
@@ -144,7 +174,7 @@ Test(advice, a_report_with_no_recording)
     write_text("game.log", "it went wrong");
     assert_next("report game.log -o a.zip", "unusable",
                 "simctl report RECORDING game.log -o a.zip");
-    assert_next("report -o a.zip", "usage", "simctl report RECORDING -o a.zip");
+    assert_next("report -o a.zip", "usage", "simctl report FILE -o a.zip");
 }
 
 Test(advice, a_param_that_the_game_refuses)

@@ -150,10 +150,10 @@ Test(shrink, a_float_is_rounded_as_far_as_it_still_fails)
 
 Test(shrink, only_inputs_that_the_game_accepts_are_tried)
 {
-    struct outcome shrunk = shrink_forge("-DPICKY", CHILL, "small.jsonl");
+    struct outcome shrunk = shrink_forge("-DPICKY", CHILL, "small.ndjson");
     assert_member(shrunk, "after.ticks", "21");
-    assert_contains(shell("grep -o '\"grip\":[0-9]*' small.jsonl | sort -u").out, "\"grip\":4\n");
-    cr_assert_str_eq(shell("grep -o '\"grip\":[0-9]*' small.jsonl | grep -cv :4$").out, "0\n");
+    assert_contains(shell("grep -o '\"grip\":[0-9]*' small.ndjson | sort -u").out, "\"grip\":4\n");
+    cr_assert_str_eq(shell("grep -o '\"grip\":[0-9]*' small.ndjson | grep -cv :4$").out, "0\n");
 }
 
 Test(shrink, commands_lose_their_spare_words)

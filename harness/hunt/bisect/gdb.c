@@ -16,7 +16,8 @@ bool gdb_is_installed(struct problem *problem)
     struct buffer output = {0};
     int status = process_run(&(struct process_def){.arguments = arguments}, &output);
     buffer_free(&output);
-    return status == 0 || FAIL(problem, VERDICT_ERROR, "--gdb needs gdb, which is not on the PATH");
+    return status == 0 || FAIL_FOR(problem, REASON_NOT_INSTALLED, VERDICT_ERROR,
+                                   "--gdb needs gdb, which is not on the PATH");
 }
 
 /* gdb adds and hides frames around tail calls and inlined ones, so their numbers are not ours. The

@@ -58,8 +58,8 @@ bool repository_find(struct repository *repository, struct problem *problem)
     int status = ask_line(NULL, (const char *[]){"rev-parse", "--show-toplevel", NULL},
                           repository->top, PATH_MAX);
     if (status == PROCESS_NOT_STARTED)
-        return FAIL(problem, VERDICT_ERROR,
-                    "searching commits needs git, which is not on the PATH");
+        return FAIL_FOR(problem, REASON_NOT_INSTALLED, VERDICT_ERROR,
+                        "searching commits needs git, which is not on the PATH");
     if (status == 0 && find_store(NULL, repository->store) &&
         ask_line(NULL, (const char *[]){"rev-parse", "--show-prefix", NULL}, repository->prefix,
                  PATH_MAX) == 0)

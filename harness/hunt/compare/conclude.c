@@ -68,10 +68,12 @@ static void weigh_coverage(struct reading *reading)
     if ((verdict != VERDICT_PASS && verdict != VERDICT_TRUNCATED) ||
         comparison->states > result->ticks)
         return;
-    if (comparison->states == 0)
+    if (comparison->states == 0) {
         problem_set(&result->problem, VERDICT_UNUSABLE,
                     "no state can be compared: the hashes are of different fields, and the files "
                     "hold no state of the same tick; give the game with --sim");
+        problem_hint(&result->problem, REASON_NEEDS_FLAGS, "--sim");
+    }
     text_append(why, sizeof why,
                 "their hashes are of different fields, so only %" PRIu64
                 " states could be compared; with the game (--sim) a replay can cover the rest",

@@ -212,6 +212,7 @@ static void explain_no_failure(struct judge *judge, struct problem *problem)
             "%s does not fail, so there is nothing to shrink: %s and %s agree on all %" PRIu64
             " ticks",
             name, def->sims[0], def->sims[1], ticks);
+        problem_hint(problem, REASON_NO_FAILURE, NULL);
         return;
     }
     replay(judge, def->file, true, def->progress);
@@ -230,6 +231,8 @@ static void explain_no_failure(struct judge *judge, struct problem *problem)
                     "%s does not fail, so there is nothing to shrink: its %" PRIu64
                     " ticks run with no crash, hang or broken invariant",
                     name, ticks);
+    bool differs = result->problem.verdict == VERDICT_DIVERGED;
+    problem_hint(problem, differs ? REASON_NEEDS_OLD_BUILD : REASON_NO_FAILURE, NULL);
 }
 
 bool judge_open(struct judge *judge, const struct shrink_def *def, struct tape *tape,
@@ -247,9 +250,10 @@ bool judge_open(struct judge *judge, const struct shrink_def *def, struct tape *
                     judge->palette.start_tick);
     const struct content *content = &judge->builds[0].stage.content;
     if (def->form == SHRINK_SCENARIO && content->bytes.size > 0 && !content->path)
-        return FAIL(problem, VERDICT_USAGE,
-                    "a scenario names its content by path, and this recording's is embedded; give "
-                    "the file with --content");
+        return FAIL_ASKING(
+            problem, "--content", VERDICT_USAGE,
+            "a scenario names its content by path, and this recording's is embedded; give "
+            "the file with --content");
     run_file(judge, def->file, def->progress);
     judge->wanted = failure_of(&judge->latest, judge->count);
     if (!*judge->wanted.signature) explain_no_failure(judge, problem);

@@ -62,6 +62,7 @@ static void take_failure(struct proxy *proxy)
     else
         death_verdict(own, problem->verdict == VERDICT_CRASHED ? VERDICT_CRASHED : VERDICT_UNUSABLE,
                       problem->message);
+    own->result.problem.hint = problem->hint;
     own->failed_hook = theirs->failed_hook;
     death_copy_words(&own->last_words, &theirs->last_words);
 }
