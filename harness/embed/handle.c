@@ -2,11 +2,11 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "embed/definition.h"
 #include "embed/loader.h"
+#include "embed/platform.h"
 #include "embed/playback.h"
 
 void handle_end(simctl_recorder *recorder, simctl_recorder_status status, const char *message)
@@ -64,7 +64,7 @@ static bool adopt(simctl_recorder *recorder, const simctl_recorder_def *def,
                                             .state_fields = def->state_fields,
                                             .input_fields = def->input_fields,
                                             .match = &recorder->match};
-    if (def->play_path && def->path && strcmp(def->play_path, def->path) == 0)
+    if (def->play_path && def->path && platform_is_same_file(def->play_path, def->path))
         return FAIL(problem, VERDICT_USAGE, "`path` would overwrite the file in `play_path`");
     return recorder->is_playing || definition_allows(&recorder->game, &recorder->match, problem);
 }

@@ -25,6 +25,7 @@
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 #endif
@@ -176,6 +177,14 @@ struct platform_path *platform_path_of(const char *utf8, const char *suffix)
     return platform_path_in(folder, utf8, suffix);
 }
 
+bool platform_is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    if (stat(a, &first) != 0 || stat(b, &second) != 0) return strcmp(a, b) == 0;
+    return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 int platform_open(struct platform_file *file, const struct platform_path *path, bool appends)
 {
     int flags = O_WRONLY | O_CLOEXEC | (appends ? O_APPEND : O_CREAT | O_TRUNC);
@@ -271,6 +280,16 @@ struct platform_path *platform_path_of(const char *utf8, const char *suffix)
     wchar_t *full = _wfullpath(NULL, wide, 0);
     if (full) free(wide);
     return (struct platform_path *)(full ? full : wide);
+}
+
+bool platform_is_same_file(const char *a, const char *b)
+{
+    wchar_t *first = (wchar_t *)platform_path_of(a, "");
+    wchar_t *second = (wchar_t *)platform_path_of(b, "");
+    bool is_same = first && second ? _wcsicmp(first, second) == 0 : strcmp(a, b) == 0;
+    free(first);
+    free(second);
+    return is_same;
 }
 
 FILE *platform_open_stream(const struct platform_path *path)

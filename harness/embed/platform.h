@@ -63,6 +63,9 @@ struct platform_path *platform_path_of(const char *utf8, const char *suffix);
 /* The same, where a path is a C string. `folder` may be "". */
 struct platform_path *platform_path_in(const char *folder, const char *utf8, const char *suffix);
 
+/* Do two names lead to one file? Standard C can tell only where they are spelt alike. */
+bool platform_is_same_file(const char *a, const char *b);
+
 /* Zeroed is closed. */
 struct platform_file {
     bool is_open;

@@ -59,6 +59,11 @@ struct platform_path *platform_path_of(const char *utf8, const char *suffix)
     return platform_path_in("", utf8, suffix);
 }
 
+bool platform_is_same_file(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
 uint64_t platform_now_ms(void)
 {
     return 0;

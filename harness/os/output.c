@@ -30,6 +30,14 @@ static int open_nameless(const char *folder)
     return file;
 }
 
+/* Else only the commit would find out, and the work would be lost. Sets errno. */
+static bool can_name_a_file(const char *path)
+{
+    if (access(path, F_OK) != 0 && errno == ENAMETOOLONG) return false;
+    errno = EISDIR;
+    return !ends_with(path, "/");
+}
+
 bool output_open(struct output *output, const char *path, struct problem *problem)
 {
     struct stat status;
@@ -41,7 +49,7 @@ bool output_open(struct output *output, const char *path, struct problem *proble
         output->file = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
     } else if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_nlink == 0)) {
         output->file = open(path, O_WRONLY | O_CLOEXEC);
-    } else {
+    } else if (can_name_a_file(path)) {
         /* A link stays, and what it leads to is replaced. */
         if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && realpath(path, folder))
             text_copy(output->path, sizeof output->path, folder);
@@ -137,9 +145,10 @@ static void move_beside(struct output *output)
 
 static bool replace(const struct output *output, mode_t mode)
 {
-    char staging[PATH_MAX];
-    text_copy(staging, sizeof staging, output->path);
-    text_append(staging, sizeof staging, ".%d~", (int)getpid());
+    /* The file's own name may leave no room for more. */
+    char staging[PATH_MAX] = "";
+    text_append(staging, sizeof staging, "%.*s.simctl-%d~",
+                (int)(base_name(output->path) - output->path), output->path, (int)getpid());
     if (!give_name(output, staging, true)) return false;
     chmod(staging, mode);
     if (rename(staging, output->path) == 0) return true;

@@ -202,7 +202,7 @@ static void enter_group(struct described *described, const char *name, uint32_t 
     }
     /* One level is kept for the values, and one for their elements. */
     if (described->depth + 2 >= MAX_DEPTH) {
-        described->fault = "nested groups over 61 deep";
+        described->fault = "nested groups over 62 deep";
         return;
     }
     struct column *column = next_column(described, name ? name : "", type);
@@ -355,9 +355,12 @@ const struct column *described_expect(struct described *described, uint32_t pare
                              parent ? BUFFER_ITEMS(described->numbered, struct column *)[parent - 1]
                                     : &described->root,
                              name, type);
-    if (!column || column->number ||
-        !buffer_append(&described->numbered, &column, sizeof(void *))) {
-        problem_set(problem, VERDICT_UNUSABLE, "the recording's list of paths is malformed");
+    bool is_new = column && !column->number;
+    if (!is_new || !buffer_append(&described->numbered, &column, sizeof(void *))) {
+        if (is_new || described->fault == out_of_memory)
+            (void)FAIL_MEMORY(problem);
+        else
+            problem_set(problem, VERDICT_UNUSABLE, "the recording's list of paths is malformed");
         return NULL;
     }
     column->number = (uint32_t)count + 1;

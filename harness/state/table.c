@@ -17,7 +17,7 @@ struct builder {
     uint32_t open[MAX_DEPTH + 1], depth;
     /* Of the innermost struct that has an address, by depth: where a bit-field can be. */
     uint32_t spans[MAX_DEPTH + 1][2];
-    bool failed;
+    bool failed, lacks_memory;
 
     /* The probe of the last field. */
     bool seeks_bits, reads_sign;
@@ -45,11 +45,10 @@ static void add_field(simctl_table *table, const char *name, simctl_field_kind k
     if (field.kind == FIELD_FLOAT && size > 8 && size == sizeof(long double) &&
         LDBL_MANT_DIG == X87_MANTISSA_BITS)
         field.size = X87_SIZE;
-    if (builder->failed || builder->depth > MAX_DEPTH ||
-        !layout_add(builder->layout, name, field)) {
-        builder->failed = true;
-        return;
-    }
+    if (builder->depth > MAX_DEPTH) builder->failed = true;
+    if (!builder->failed && !layout_add(builder->layout, name, field))
+        builder->failed = builder->lacks_memory = true;
+    if (builder->failed) return;
     builder->seeks_bits = !at;
     builder->reads_sign = false;
     builder->next_bit = 0;
@@ -94,8 +93,8 @@ static void end_field(simctl_table *table)
 static void add_enumerator(simctl_table *table, const char *name, int64_t value)
 {
     struct builder *builder = (struct builder *)table;
-    if (builder->failed || !layout_add_enumerator(builder->layout, name, value))
-        builder->failed = true;
+    if (!builder->failed && !layout_add_enumerator(builder->layout, name, value))
+        builder->failed = builder->lacks_memory = true;
 }
 
 /* Bits are numbered in memory order, as struct field counts them. */
@@ -164,6 +163,7 @@ bool table_layout(table_fields *fields, size_t size, struct layout *layout, stru
     fields(&builder.table, builder.scratch);
     end_field(&builder.table);
     free(block);
+    if (builder.lacks_memory) return FAIL_MEMORY(problem);
     if (builder.failed || builder.depth != 0)
         return FAIL(problem, VERDICT_UNUSABLE,
                     "the field table is malformed; write it again with `simctl layout`");

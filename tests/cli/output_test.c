@@ -43,6 +43,25 @@ Test(output, a_link_stays_and_its_file_is_replaced)
     cr_assert_str_eq(shell("readlink link; stat -c %%a out/a.simrec").out, "out/a.simrec\n600\n");
 }
 
+Test(output, the_longest_name_can_be_replaced)
+{
+    const char *name = format("%0248d.simrec", 0);
+    for (int ticks = 5; ticks <= 6; ticks++)
+        assert_verdict(simctl("record --sim derelict --ticks %d -o %s", ticks, name), "pass");
+    assert_member(simctl("replay %s", name), "ticks", "6");
+    cr_assert_str_eq(shell("ls -A").out, format("%s\n", name));
+}
+
+Test(output, a_name_that_no_file_can_have_is_refused_before_the_match)
+{
+    const char *const names[] = {"new/", format("%0249d.simrec", 0)};
+    for (int i = 0; i < 2; i++) {
+        struct outcome outcome = simctl("record --sim derelict --ticks 10 -o %s", names[i]);
+        assert_ended(outcome, "error", i ? "File name too long" : "Is a directory");
+        cr_assert_str_neq(member(outcome, "ticks"), "10");
+    }
+}
+
 Test(output, a_missing_temporary_folder_is_an_error)
 {
     assert_verdict(simctl("record --sim derelict --ticks 10 -o a.simrec"), "pass");

@@ -3,7 +3,7 @@
  * $FORM picks what is hashed: flat, plain, described, saved or variable; and for the loop also raw,
  * checksum and unsaved. The loop takes KEY=VALUE arguments, each named where it is read, and prints
  * the recorder's last status. With -DWRAPPED, and malloc and its kin wrapped by the linker, it
- * aborts if the recorder allocates where it must not.
+ * aborts if the recorder allocates where it must not, and can deny it memory.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -143,14 +143,20 @@ static bool is_at(const char *key, uint64_t tick)
 }
 
 static __thread bool may_not_allocate;
+static __thread uint32_t allocations, first_denied, last_denied; /* counted from 1 */
 
 #ifdef WRAPPED
-#define WRAP(name, parameters, call)   \
-    void *__real_##name parameters;    \
-    void *__wrap_##name parameters     \
-    {                                  \
-        if (may_not_allocate) abort(); \
-        return __real_##name call;     \
+static bool is_denied(void)
+{
+    if (may_not_allocate) abort();
+    return ++allocations >= first_denied && allocations <= last_denied;
+}
+
+#define WRAP(name, parameters, call)                    \
+    void *__real_##name parameters;                     \
+    void *__wrap_##name parameters                      \
+    {                                                   \
+        return is_denied() ? NULL : __real_##name call; \
     }
 WRAP(malloc, (size_t size), (size))
 WRAP(calloc, (size_t count, size_t size), (count, size))
@@ -343,6 +349,8 @@ int main(int count, char **words)
     match.content = text("content");
     match.content_size = match.content ? strlen(match.content) : 0;
     match.content_path = "maps/cave.txt";
+    first_denied = number("deny");
+    last_denied = number("deny_all") ? UINT32_MAX : first_denied;
     signal(SIGSEGV, on_signal);
     recorder = simctl_recorder_open(&def, &match);
     if (!match.params) match.params = "{}";
@@ -351,8 +359,9 @@ int main(int count, char **words)
     play();
     may_not_allocate = false;
     simctl_recorder_status status = simctl_recorder_close(recorder, message, sizeof message);
-    printf("{\"status\": %d, \"tick\": %u, \"hash\": \"%08x%08x\", \"saves\": %u}\n", status,
-           game.tick, (unsigned)(last_hash >> 32), (unsigned)last_hash, saves);
+    printf("{\"status\": %d, \"tick\": %u, \"hash\": \"%08x%08x\", \"saves\": %u, \"allocations\": "
+           "%u}\n",
+           status, game.tick, (unsigned)(last_hash >> 32), (unsigned)last_hash, saves, allocations);
     fputs(message, stderr);
     return 0;
 }

@@ -211,7 +211,18 @@ Test(recorder, play_path_says_what_is_wrong)
                     "cave.txt");
     assert_contains(taped(SIMCTL_RECORDER_CANNOT_PLAY, "play=none.simrec").err,
                     "cannot open none.simrec");
+    shell("cp a.simrec copy.simrec; ln -s a.simrec link");
     taped(SIMCTL_RECORDER_MISUSED, "play=a.simrec path=a.simrec");
+    taped(SIMCTL_RECORDER_MISUSED, "play=\"$PWD\"/a.simrec content=rocks path=a.simrec");
+    taped(SIMCTL_RECORDER_MISUSED, "play=a.simrec content=rocks path=link");
+    cr_assert(same_files("a.simrec", "copy.simrec"));
+    taped(SIMCTL_RECORDER_OK, "play=a.simrec content=rocks path=copy.simrec");
+    assert_contains(
+        taped(SIMCTL_RECORDER_CANNOT_WRITE, "play=a.simrec content=rocks path=/dev/full").err,
+        "No space left");
+    assert_contains(
+        taped(SIMCTL_RECORDER_CANNOT_WRITE, "play=a.simrec content=rocks path=no/b.simrec").err,
+        "No such file");
     shell("head -c 5000 a.simrec >cut.simrec && simctl convert a.simrec -o packed.simrec");
     assert_contains(taped(SIMCTL_RECORDER_CANNOT_PLAY, "play=cut.simrec content=rocks").err,
                     "cut short");
