@@ -15,6 +15,7 @@
 #include <pthread.h>
 
 #include "base/buffer.h"
+#include "explore/repertoire.h"
 #include "explore/table.h"
 
 #define NO_GROUP UINT32_MAX
@@ -42,6 +43,7 @@ struct cell {
     uint32_t effort;         /* the ticks that the search has played on from here */
     uint32_t visits;         /* how often it came here again, up to MOST_VISITS */
     uint32_t renewal_effort; /* well past this, it is given the next node that comes here */
+    uint32_t moves_tried;    /* the first so many of the repertoire */
 };
 
 static inline void cell_charge(struct cell *cell, uint32_t effort)
@@ -81,6 +83,7 @@ struct archive {
     uint32_t tape_size;
     struct table cells, groups, traits, known;
     uint16_t *code_seen; /* see explore/coverage.h */
+    struct repertoire repertoire;
     volatile bool is_full;
 
     uint64_t states;              /* that were new */

@@ -7,7 +7,7 @@ enum {
     CONTENDERS = 6,
     MOST_CONTENDERS = 48,
     TURN_TICKS = 8,
-    FEWEST_SWEPT = 1024,
+    FEWEST_FOR_ROUNDS = 1024,
     MOST_ROUNDS = 3
 };
 
@@ -108,13 +108,17 @@ struct cell *choice_neglected(struct choice *choice, const struct archive *archi
     double least_wear = INFINITY;
     catch_up(choice, archive, plan->tiers);
     for (uint32_t i = 0; i < 3 * plan->landmark_count && i < MOST_CONTENDERS; i++) {
-        uint32_t group = plan->landmarks[random_below(random, plan->landmark_count)].group;
+        const struct combination *landmark =
+            &plan->landmarks[random_below(random, plan->landmark_count)];
+        uint32_t group = landmark->group;
         uint32_t count = member_count(choice, group);
         if (count == 0) continue;
         uint32_t age = any_age(random, count);
         struct cell *cell = member(choice, archive, group, age);
-        /* What glides has no end of values, and only those at the edge are worth the effort. */
-        double oldness = plan->glides ? age + 2 : sqrt(age + 2);
+        /* What glides has no end of values, and only those at the edge are worth the effort. The
+         * edge of a position is far away, and that of a speed is soon reached from anywhere. */
+        double reach = landmark->reach_ticks;
+        double oldness = plan->glides ? (age + 2) / (reach * reach) : sqrt(age + 2);
         double wear =
             (cell->effort + (plan->glides ? 0 : 2.0 * cell->visits) + 256) * sqrt(count) * oldness;
         if (wear >= least_wear) continue;
@@ -124,22 +128,22 @@ struct cell *choice_neglected(struct choice *choice, const struct archive *archi
     return best;
 }
 
-struct cell *choice_sweep(struct choice *choice, struct archive *archive, uint32_t group)
+struct cell *choice_in_turn(struct choice *choice, struct archive *archive, uint32_t group)
 {
     uint32_t count = group == NO_GROUP ? 0 : member_count(choice, group);
-    if (group != choice->swept_group) choice->swept = 0;
-    choice->swept_group = group;
-    for (; choice->swept < count; choice->swept++) {
-        struct cell *cell = member(choice, archive, group, count - 1 - choice->swept);
+    if (group != choice->turn_group) choice->turns = 0;
+    choice->turn_group = group;
+    for (; choice->turns < count; choice->turns++) {
+        struct cell *cell = member(choice, archive, group, count - 1 - choice->turns);
         if (cell->effort >= (uint32_t)TURN_TICKS << choice->rounds) continue;
         cell_charge(cell, 1);
         return cell;
     }
     /* Each round gives twice the turn. A few cells are soon done, and no sign of what is to come.
      */
-    if (count >= FEWEST_SWEPT && choice->rounds < MOST_ROUNDS) {
+    if (count >= FEWEST_FOR_ROUNDS && choice->rounds < MOST_ROUNDS) {
         choice->rounds++;
-        choice->swept = 0;
+        choice->turns = 0;
     }
     return NULL;
 }

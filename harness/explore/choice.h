@@ -10,8 +10,8 @@ struct choice {
     uint32_t cells_listed;
     uint32_t group_count; /* that were weighed */
     uint32_t picks_until_weighing;
-    uint32_t swept_group, rounds;
-    uint32_t swept; /* the members of the swept group that have had their turn */
+    uint32_t turn_group, rounds;
+    uint32_t turns;                     /* the members of that group that have had their turn */
     struct buffer members[MOST_GROUPS]; /* the numbers of each group's cells, oldest first */
     double weights_up_to[MOST_GROUPS];
 };
@@ -24,9 +24,9 @@ struct cell *choice_pick(struct choice *choice, struct archive *archive, const s
 struct cell *choice_neglected(struct choice *choice, const struct archive *archive,
                               const struct plan *plan, uint64_t *random);
 
-/* The oldest cell of a group that has not yet had its turn, or NULL. In a small puzzle the newest
- * states are mostly dead ends, so all get a few taps. */
-struct cell *choice_sweep(struct choice *choice, struct archive *archive, uint32_t group);
+/* The oldest cell of a group that has not yet had its turn, or NULL. An input may do nothing
+ * anywhere but in one state, where no sweep would try it, so all get a few taps. */
+struct cell *choice_in_turn(struct choice *choice, struct archive *archive, uint32_t group);
 
 void choice_free(struct choice *choice);
 

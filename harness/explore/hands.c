@@ -2,10 +2,10 @@
 
 #include <string.h>
 
+#include "explore/fingers.h"
 #include "explore/rows.h"
-#include "scenario/input_roll.h"
 
-enum { TRIES = 48, TRIES_OF_A_KIND = 16, NOBODY = MAX_PLAYERS };
+enum { HABIT_BREAKS_ONE_IN = 32, NOBODY = MAX_PLAYERS };
 
 bool hands_open(struct hands *hands, struct walker *walker)
 {
@@ -31,136 +31,11 @@ void hands_free(struct hands *hands)
     buffer_free(&hands->corpus);
 }
 
-static uint32_t below(const struct hands *hands, uint64_t bound)
-{
-    return (uint32_t)random_below(hands->random, bound);
-}
-
-static bool one_in(const struct hands *hands, uint32_t count)
-{
-    return count > 0 && below(hands, count) == 0;
-}
-
-/* From 1 to 2^bits, with each power of two as likely as the next. */
-static uint32_t any_length(const struct hands *hands, uint32_t bits)
-{
-    uint32_t scale = below(hands, bits + 1);
-    return 1 + below(hands, 1u << scale);
-}
-
 /* The first as often as all the others. */
 static uint32_t any_seat(const struct hands *hands)
 {
     uint32_t others = hands->match->players - 1;
     return others == 0 || one_in(hands, 2) ? 0 : 1 + below(hands, others);
-}
-
-/* So that there is a recording to show it if `accepts` dies. */
-static void leave_question(const struct hands *hands, const void *input, uint32_t size)
-{
-    struct desk *desk = hands->walker->post->desk;
-    uint8_t *row = desk->trail + desk->trail_size;
-    desk->question_size = row_write(row, &(simctl_input){.data = input, .size = size}, 1);
-    for (uint32_t seat = 1; seat < hands->match->players; seat++)
-        desk->question_size +=
-            row_write(row + desk->question_size, &(simctl_input){.absent = true}, 1);
-}
-
-static bool is_accepted(const struct hands *hands, const void *input, uint32_t size)
-{
-    struct game *game = &hands->walker->game;
-    bool says_nothing = hands->match->variable_input && size == 0;
-    if (!game->module.def.accepts || says_nothing) return true;
-    leave_question(hands, input, size);
-    return game_accepts(game, input, size);
-}
-
-static uint8_t *attempt_of(const struct hands *hands)
-{
-    return seats_slot(&hands->attempt, 0);
-}
-
-/* Gives the seat the attempt, if the game accepts that. */
-static bool offer(struct hands *hands, uint32_t seat, uint32_t size)
-{
-    if (!is_accepted(hands, attempt_of(hands), size)) return false;
-    seats_resize(&hands->seats, seat, size);
-    memcpy(seats_slot(&hands->seats, seat), attempt_of(hands), size);
-    return true;
-}
-
-static uint32_t copy_to_attempt(const struct hands *hands, const simctl_input *input)
-{
-    memcpy(attempt_of(hands), input->data, input->size);
-    return input->size;
-}
-
-static bool rest(struct hands *hands, uint32_t seat)
-{
-    const struct header *match = hands->match;
-    if (match->variable_input) return offer(hands, seat, 0);
-    memset(attempt_of(hands), 0, match->input_size);
-    input_rest(&match->input_layout, attempt_of(hands));
-    return offer(hands, seat, match->input_size);
-}
-
-/* An input that once led to something new. */
-static const simctl_input *proven_input(struct hands *hands, uint32_t seat)
-{
-    const struct archive *archive = hands->archive;
-    uint32_t count = archive->node_count;
-    uint32_t node =
-        one_in(hands, 2) ? below(hands, count) : count - 1 - (any_length(hands, 8) - 1) % count;
-    if (node == ROOT_NODE) return &hands->seats.inputs[seat];
-    row_read(archive->tape + archive->nodes[node].last_row, &hands->model, hands->match->players);
-    for (uint32_t i = 0, first = one_in(hands, 4) ? below(hands, NOBODY) : seat;
-         i < hands->match->players; i++) {
-        const simctl_input *input = &hands->model.inputs[(first + i) % hands->match->players];
-        if (!input->absent && input->size > 0) return input;
-    }
-    return &hands->seats.inputs[seat];
-}
-
-static uint32_t make_attempt(struct hands *hands, uint32_t seat, uint32_t percent)
-{
-    const simctl_input *model = &hands->seats.inputs[seat];
-    if (percent >= 75 || (percent >= 45 && (model->absent || model->size == 0)))
-        model = proven_input(hands, seat);
-    if (percent < 45 || model->absent || model->size == 0)
-        return tweak_anew(&hands->tweaker, attempt_of(hands));
-    uint32_t size = copy_to_attempt(hands, model);
-    if (percent >= 88) return size;
-    do size = tweak_a_little(&hands->tweaker, attempt_of(hands), size);
-    while (one_in(hands, 4));
-    return size;
-}
-
-static bool is_zeros(const uint8_t *bytes, uint32_t size)
-{
-    while (size > 0 && bytes[size - 1] == 0) size--;
-    return size == 0;
-}
-
-/* A seat for which nothing is accepted stays as it was. */
-static void move(struct hands *hands, uint32_t seat)
-{
-    if (one_in(hands, 10) && rest(hands, seat)) return;
-    struct desk *desk = hands->walker->post->desk;
-    /* One kind of attempt is kept to for long, or a picky game would get little but copies. */
-    for (uint32_t i = 0, percent = 0; i < TRIES; i++) {
-        if (i % TRIES_OF_A_KIND == 0) percent = below(hands, 100);
-        uint32_t size = make_attempt(hands, seat, percent);
-        bool is_blank = is_zeros(attempt_of(hands), size);
-        desk->inputs_made += !is_blank;
-        if (!offer(hands, seat, size)) continue;
-        desk->inputs_accepted += !is_blank;
-        return;
-    }
-}
-
-static void join(struct hands *hands, uint32_t seat)
-{
-    if (!rest(hands, seat)) move(hands, seat);
 }
 
 static void choose_splice(struct hands *hands, uint32_t from)
@@ -198,12 +73,16 @@ static void recall_habits(struct hands *hands, uint32_t from)
     hands->hold_bits = below(hands, 7);
 }
 
-static void take_seats(struct hands *hands, uint32_t from)
+static void recall_row(const struct hands *hands, uint32_t node, struct seats *seats)
 {
     const struct archive *archive = hands->archive;
+    row_read(archive->tape + archive->nodes[node].last_row, seats, hands->match->players);
+}
+
+static void take_seats(struct hands *hands, uint32_t from)
+{
     uint32_t players = hands->match->players;
-    if (from != ROOT_NODE)
-        row_read(archive->tape + archive->nodes[from].last_row, &hands->seats, players);
+    if (from != ROOT_NODE) recall_row(hands, from, &hands->seats);
     bool fills_seats = hands->churn == 0 && hands->style != PLAY_IDLE && one_in(hands, 2);
     for (uint32_t seat = 0; seat < players; seat++) {
         hands->wait_ticks[seat] = 0;
@@ -212,11 +91,11 @@ static void take_seats(struct hands *hands, uint32_t from)
                                       : fills_seats || seat == hands->soloist;
         bool is_idle =
             hands->style == PLAY_IDLE || (hands->soloist != NOBODY && seat != hands->soloist);
-        if (hands->seats.inputs[seat].absent ? sits : is_idle) join(hands, seat);
+        if (hands->seats.inputs[seat].absent ? sits : is_idle) fingers_join(hands, seat);
     }
 }
 
-uint32_t hands_begin(struct hands *hands, enum style_of_play style, uint32_t node)
+uint32_t hands_begin(struct hands *hands, enum style_of_play style, uint32_t node, uint32_t model)
 {
     const struct node *nodes = hands->archive->nodes;
     bool has_bot = hands->walker->game.module.def.bot != NULL;
@@ -224,8 +103,12 @@ uint32_t hands_begin(struct hands *hands, enum style_of_play style, uint32_t nod
     hands->ticks = 0;
     hands->style = !is_long ? style : has_bot && one_in(hands, 2) ? PLAY_BOT : PLAY_MASH;
     if (style == PLAY_UNSEEN) {
-        hands->splice_row = hands->archive->tape + nodes[node].offset;
-        return nodes[node].depth - nodes[nodes[node].parent].depth;
+        hands->splice_row = hands->archive->tape + nodes[model].offset;
+        return nodes[model].depth - nodes[node].depth;
+    }
+    if (style == PLAY_SOONER) {
+        recall_row(hands, model, &hands->seats);
+        return nodes[model].depth - nodes[node].depth + 4 * any_length(hands, 4);
     }
     if (style == PLAY_NUDGE) {
         hands->splice_row = hands->archive->tape + nodes[node].last_row;
@@ -253,13 +136,57 @@ uint32_t hands_begin(struct hands *hands, enum style_of_play style, uint32_t nod
     }
 }
 
+void hands_begin_move(struct hands *hands, const struct move *move, uint32_t rest_ticks,
+                      uint32_t node)
+{
+    hands->ticks = 0;
+    hands->style = PLAY_SWEEP;
+    hands->move = move;
+    hands->rest_ticks = rest_ticks;
+    if (node != ROOT_NODE) recall_row(hands, node, &hands->seats);
+    for (uint32_t seat = 0; seat < hands->match->players; seat++) {
+        if (node == ROOT_NODE) seats_vacate(&hands->seats, seat);
+        if (node == ROOT_NODE || !hands->seats.inputs[seat].absent) fingers_rest(hands, seat);
+    }
+}
+
+bool hands_make_move(struct hands *hands, struct move *move)
+{
+    uint32_t seat = any_seat(hands);
+    const simctl_input *input = &hands->seats.inputs[seat];
+    fingers_improvise(hands, seat);
+    if (input->absent || input->size > LONGEST_MOVE) return false;
+    *move = (struct move){.seat = seat, .size = input->size};
+    memcpy(move->input, input->data, input->size);
+    return true;
+}
+
+bool hands_hold_part(struct hands *hands, const struct move *move, uint32_t node)
+{
+    if (node == ROOT_NODE) return false;
+    recall_row(hands, node, &hands->model);
+    const simctl_input *held = &hands->model.inputs[move->seat];
+    for (uint32_t i = 0; i < move->size && i < held->size; i++)
+        if (move->input[i] & ((const uint8_t *)held->data)[i]) return true;
+    return false;
+}
+
+/* Returns whether the game accepted it. */
+static bool play_move(struct hands *hands)
+{
+    const struct move *move = hands->move;
+    if (hands->ticks++ != hands->rest_ticks) return true;
+    memcpy(fingers_attempt(hands), move->input, move->size);
+    return fingers_offer(hands, move->seat, move->size);
+}
+
 static void mash(struct hands *hands, uint32_t seat)
 {
     if (hands->wait_ticks[seat] == 0) {
         hands->wait_ticks[seat] = any_length(hands, 5);
-        move(hands, seat);
+        fingers_improvise(hands, seat);
     } else if (hands->match->variable_input && one_in(hands, 2)) {
-        rest(hands, seat);
+        fingers_rest(hands, seat);
     }
     hands->wait_ticks[seat]--;
 }
@@ -271,8 +198,9 @@ static void repeat_habit(struct hands *hands, uint32_t seat)
         uint32_t row = hands->habits[below(hands, hands->habit_count)];
         row_read(hands->archive->tape + row, &hands->model, hands->match->players);
         const simctl_input *habit = &hands->model.inputs[seat];
-        if (habit->absent || one_in(hands, 8) || !offer(hands, seat, copy_to_attempt(hands, habit)))
-            move(hands, seat);
+        if (habit->absent || one_in(hands, HABIT_BREAKS_ONE_IN) ||
+            !fingers_offer(hands, seat, fingers_copy(hands, habit)))
+            fingers_improvise(hands, seat);
     }
     hands->wait_ticks[seat]--;
 }
@@ -281,9 +209,9 @@ static void repeat_habit(struct hands *hands, uint32_t seat)
 static void hold(struct hands *hands, uint32_t seat)
 {
     if (hands->period > 0 && hands->ticks % hands->period == hands->period - 1)
-        rest(hands, seat);
+        fingers_rest(hands, seat);
     else if (!hands->model.inputs[seat].absent)
-        offer(hands, seat, copy_to_attempt(hands, &hands->model.inputs[seat]));
+        fingers_offer(hands, seat, fingers_copy(hands, &hands->model.inputs[seat]));
 }
 
 static void take_hold(struct hands *hands)
@@ -291,7 +219,8 @@ static void take_hold(struct hands *hands)
     uint32_t players = hands->match->players;
     for (uint32_t seat = 0; seat < players; seat++) {
         bool acts = hands->soloist == NOBODY || hands->soloist == seat;
-        if (acts && !hands->seats.inputs[seat].absent && !one_in(hands, 3)) move(hands, seat);
+        if (acts && !hands->seats.inputs[seat].absent && !one_in(hands, 3))
+            fingers_improvise(hands, seat);
     }
     for (uint32_t seat = 0; seat < players; seat++) {
         const simctl_input *input = &hands->seats.inputs[seat];
@@ -308,10 +237,10 @@ static void ask_bot(struct hands *hands, uint32_t seat)
         mash(hands, seat);
         return;
     }
-    memset(attempt_of(hands), 0, match->input_size);
+    memset(fingers_attempt(hands), 0, match->input_size);
     size_t size = game_bot(&hands->walker->game, hands->walker->instance.state, seat,
-                           random_next(hands->random), attempt_of(hands));
-    offer(hands, seat, match->variable_input ? (uint32_t)size : match->input_size);
+                           random_next(hands->random), fingers_attempt(hands));
+    fingers_offer(hands, seat, match->variable_input ? (uint32_t)size : match->input_size);
 }
 
 /* Returns whether the game accepted all of the row. */
@@ -322,7 +251,7 @@ static bool splice(struct hands *hands)
     for (uint32_t seat = 0; seat < hands->match->players; seat++) {
         if (hands->model.inputs[seat].absent)
             seats_vacate(&hands->seats, seat);
-        else if (!offer(hands, seat, copy_to_attempt(hands, &hands->model.inputs[seat])))
+        else if (!fingers_offer(hands, seat, fingers_copy(hands, &hands->model.inputs[seat])))
             accepted = false;
     }
     return accepted;
@@ -333,12 +262,12 @@ static void nudge(struct hands *hands)
     uint32_t seat = any_seat(hands);
     row_read(hands->splice_row, &hands->seats, hands->match->players);
     if (hands->seats.inputs[seat].absent) return;
-    uint32_t size = copy_to_attempt(hands, &hands->seats.inputs[seat]);
+    uint32_t size = fingers_copy(hands, &hands->seats.inputs[seat]);
     if (one_in(hands, 4))
-        size = tweak_a_little(&hands->tweaker, attempt_of(hands), size);
+        size = tweak_a_little(&hands->tweaker, fingers_attempt(hands), size);
     else
-        tweak_one_byte(&hands->tweaker, attempt_of(hands), size);
-    offer(hands, seat, size);
+        tweak_one_byte(&hands->tweaker, fingers_attempt(hands), size);
+    fingers_offer(hands, seat, size);
 }
 
 static void play_seats(struct hands *hands)
@@ -348,7 +277,7 @@ static void play_seats(struct hands *hands)
     for (uint32_t seat = 0; seat < players; seat++) {
         if (hands->seats.inputs[seat].absent) continue;
         if (hands->soloist != NOBODY && seat != hands->soloist) continue;
-        if (hands->style == PLAY_TAP) move(hands, seat);
+        if (hands->style == PLAY_TAP) fingers_improvise(hands, seat);
         if (hands->style == PLAY_MASH) mash(hands, seat);
         if (hands->style == PLAY_HOLD) hold(hands, seat);
         if (hands->style == PLAY_HABIT) repeat_habit(hands, seat);
@@ -359,7 +288,7 @@ static void play_seats(struct hands *hands)
     do {
         uint32_t seat = below(hands, players);
         if (hands->seats.inputs[seat].absent)
-            join(hands, seat);
+            fingers_join(hands, seat);
         else
             seats_vacate(&hands->seats, seat);
     } while (one_in(hands, 4));
@@ -368,12 +297,13 @@ static void play_seats(struct hands *hands)
 const simctl_input *hands_next(struct hands *hands)
 {
     if (hands->style == PLAY_UNSEEN) return splice(hands) ? hands->seats.inputs : NULL;
+    if (hands->style == PLAY_SWEEP) return play_move(hands) ? hands->seats.inputs : NULL;
     if (hands->style == PLAY_SPLICE) {
         if (hands->splice_row == hands->splice_end) hands->splice_row = hands->splice_start;
         splice(hands);
     } else if (hands->style == PLAY_NUDGE) {
         nudge(hands);
-    } else {
+    } else if (hands->style != PLAY_SOONER) {
         play_seats(hands);
     }
     hands->ticks++;

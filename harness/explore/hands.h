@@ -29,16 +29,29 @@ struct hands {
     uint32_t hold_bits;                        /* a habit is held for up to 2 to this power ticks */
     uint32_t wait_ticks[MAX_PLAYERS];
     const uint8_t *splice_start, *splice_end, *splice_row;
+    const struct move *move;
+    uint32_t rest_ticks; /* before the move */
 };
 
 /* It needs freeing on failure too. */
 bool hands_open(struct hands *hands, struct walker *walker);
 void hands_free(struct hands *hands);
 
-/* Returns how many ticks the trip should last. For PLAY_UNSEEN, `node` is the one to play. */
-uint32_t hands_begin(struct hands *hands, enum style_of_play style, uint32_t node);
+/* Returns how many ticks the trip from `node` should last. PLAY_UNSEEN and PLAY_SOONER take their
+ * input from `model`, a later node. */
+uint32_t hands_begin(struct hands *hands, enum style_of_play style, uint32_t node, uint32_t model);
 
-/* Returns NULL where an unseen node has an input that the game does not accept. */
+/* In place of a style. */
+void hands_begin_move(struct hands *hands, const struct move *move, uint32_t rest_ticks,
+                      uint32_t node);
+
+/* Makes up a move. Returns false if it got none that is accepted and fits. */
+bool hands_make_move(struct hands *hands, struct move *move);
+
+/* Is some of the move already held at the node? */
+bool hands_hold_part(struct hands *hands, const struct move *move, uint32_t node);
+
+/* Returns NULL where an unseen node or a move has an input that the game does not accept. */
 const simctl_input *hands_next(struct hands *hands);
 
 #endif

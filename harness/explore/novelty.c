@@ -1,20 +1,11 @@
 #include "explore/novelty.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/bytes.h"
 #include "explore/coverage.h"
 
-enum {
-    STRETCH_SIZE = 256,
-    BUSY_BLUR = 4,
-    WORN_VISITS = 100,
-    RARE_VISITS = 30,
-    SPENT_EFFORT = 100,
-    HARD_PICKS = 3,
-    FLOOD_GIVEN = 160
-};
+enum { STRETCH_SIZE = 256, BUSY_BLUR = 4, WORN_VISITS = 100, FLOOD_GIVEN = 160 };
 
 static const struct slot *slots_of(const struct novelty *novelty)
 {
@@ -132,13 +123,6 @@ bool novelty_look(struct novelty *novelty, const struct imager *imager, uint32_t
     return !novelty->changes.failed;
 }
 
-/* A rare cell may have led nowhere because of what does not count, as a monster in the way. */
-static bool is_spent(const struct novelty *novelty, const struct cell *cell)
-{
-    return !novelty->plan.glides && cell->visits < RARE_VISITS &&
-           cell->effort > cell->renewal_effort + SPENT_EFFORT;
-}
-
 static void consider(struct novelty *novelty, uint64_t key, uint32_t group)
 {
     if (group == NO_GROUP) return;
@@ -153,11 +137,11 @@ static void consider(struct novelty *novelty, uint64_t key, uint32_t group)
         novelty->worn_cells_met += cell->visits >= WORN_VISITS;
         if (cell->visits < MOST_VISITS) cell->visits++;
         bool is_shortcut = novelty->tick < archive->nodes[cell->node].depth / 4 * 3;
-        if (novelty->plan.is_busy || !(is_shortcut || is_spent(novelty, cell))) return;
+        if (novelty->plan.is_busy || !(is_shortcut || novelty_is_spent(novelty, cell))) return;
     }
     if (novelty->news_count < MOST_NEWS)
         novelty->news[novelty->news_count++] =
-            (struct news){key, group, cell == NULL || is_spent(novelty, cell)};
+            (struct news){key, group, cell == NULL || novelty_is_spent(novelty, cell)};
 }
 
 /* Stands for "this slot has this value". Sums of these stand for combinations. */
@@ -181,6 +165,25 @@ static uint64_t facts(const struct novelty *novelty, const struct ensemble *ense
             sum += fact(novelty, ensemble->slots[i], 0);
     }
     return sum;
+}
+
+/* As `facts`, for the first so many of the plan's `exact`. */
+static uint64_t exact_facts(const struct novelty *novelty, uint32_t count)
+{
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct slot *slot = &slots_of(novelty)[novelty->plan.exact.slots[i]];
+        uint64_t bits = slot_read(slot, novelty->sight.bytes).bits;
+        if (bits != slot_read(slot, novelty->initial.data).bits) sum += key_of(slot->key, bits);
+    }
+    return sum;
+}
+
+uint64_t novelty_key(const struct novelty *novelty)
+{
+    const struct plan *plan = &novelty->plan;
+    if (novelty->mesh == MESH_FINE) return exact_facts(novelty, plan->exact_steered);
+    return facts(novelty, plan->gist.count > 0 ? &plan->gist : &plan->whole);
 }
 
 static uint64_t mode_of(struct novelty *novelty)
@@ -286,8 +289,11 @@ void novelty_judge(struct novelty *novelty, enum pace pace)
     }
     if (changed.is_gist) judge_ensemble(novelty, &plan->gist);
     if (changed.is_core) judge_ensemble(novelty, &plan->whole);
-    /* A flicker is no move. */
-    if (!changed.is_gist && plan->gist.count > 0) novelty->cells_met = 0;
+    if (novelty->mesh == MESH_FINE)
+        consider(novelty, exact_facts(novelty, plan->exact.count), plan->exact.group);
+    /* A flicker is no move, nor is what a tally or the scenery does. */
+    if (plan->gist.count > 0 ? !changed.is_gist : plan->whole.count > 0 && !changed.is_core)
+        novelty->cells_met = 0;
 }
 
 bool novelty_leads_on(const struct novelty *novelty)
@@ -298,58 +304,6 @@ bool novelty_leads_on(const struct novelty *novelty)
         if (tier == TIER_SINGLE || tier == TIER_NEIGHBOURS || tier == TIER_WHOLE) return true;
     }
     return false;
-}
-
-static void credit(struct group *group, bool is_own)
-{
-    bool was_hard = group->dry_picks >= HARD_PICKS;
-    group->earned = (uint8_t)(was_hard && is_own ? group->earned / 2 + 128 : group->earned * 7 / 8);
-    group->given = (uint8_t)(was_hard ? group->given / 2 : group->given * 7 / 8 + 32);
-    group->dry_picks = 0;
-    group->size++;
-}
-
-/* A new cell is worth the more, the fewer of its kind there are. */
-static void appraise(struct novelty *novelty, struct cell *cell, uint32_t *best_rank)
-{
-    const struct group *group = table_item(&novelty->archive->groups, cell->group);
-    enum tier tier = novelty->plan.tiers[cell->group];
-    if (tier == TIER_ASIDE) return;
-    novelty->worth = fmax(novelty->worth, (tier == TIER_FINE ? 0.125 : 1) / (group->size + 8));
-    uint32_t rank = cell->group == plan_grid_group(&novelty->plan) ? 0
-                    : tier == TIER_FINE                            ? UINT32_MAX - 1
-                                                                   : group->size;
-    if (rank >= *best_rank) return;
-    *best_rank = rank;
-    novelty->emblem = cell;
-}
-
-bool novelty_publish(struct novelty *novelty, uint32_t node, uint32_t from_group)
-{
-    struct archive *archive = novelty->archive;
-    uint32_t count_before = archive->cells.count;
-    uint32_t best_rank = UINT32_MAX;
-    novelty->emblem = NULL;
-    novelty->worth = 0;
-    for (uint32_t i = 0; i < novelty->news_count; i++) {
-        const struct news *news = &novelty->news[i];
-        uint32_t count = archive->cells.count;
-        struct cell *cell = table_add(
-            &archive->cells, &(struct cell){.key = news->key, .node = node, .group = news->group});
-        if (!cell) {
-            archive->is_full = true;
-        } else if (archive->cells.count > count) {
-            credit(table_item(&archive->groups, news->group), news->group == from_group);
-            appraise(novelty, cell, &best_rank);
-        } else if (is_spent(novelty, cell)) {
-            cell->node = node;
-            cell->renewal_effort = 2 * cell->renewal_effort + cell->effort;
-            cell->effort /= 2;
-        } else if (archive->nodes[node].depth < archive->nodes[cell->node].depth) {
-            cell->node = node;
-        }
-    }
-    return archive->cells.count > count_before;
 }
 
 void novelty_free(struct novelty *novelty)

@@ -4,7 +4,7 @@
 
 #include "explore/plan.h"
 
-enum { MOST_NEWS = 256 };
+enum { MOST_NEWS = 256, HARD_PICKS = 3 /* of a group, for a new cell that was hard to get */ };
 
 /* A cell that is new, or wants another node, or has just been reached much sooner than before. */
 struct news {
@@ -34,11 +34,13 @@ struct novelty {
     bool knows_mode;
     uint64_t plan_age_ticks;
     bool plan_is_stale;
-    bool is_hasty; /* this judgement passes over the groups that grow by themselves */
+    bool is_hasty;  /* this judgement passes over the groups that grow by themselves */
+    enum mesh mesh; /* of the sweep that is under way; MESH_COUNT in other play */
     uint32_t cells_met, worn_cells_met; /* in the last judgement */
     bool was_set_back;                  /* likewise */
     /* Of the news that was last published: the cell that says most about it, or NULL. */
     struct cell *emblem;
+    struct cell *to_sweep[MESH_COUNT]; /* and the new ones that a sweep would want; or NULL */
     double worth;
     uint32_t news_count;
     struct news news[MOST_NEWS];
@@ -69,9 +71,21 @@ static inline bool novelty_is_worn(const struct novelty *novelty)
     return novelty->cells_met > 0 && novelty->worn_cells_met == novelty->cells_met;
 }
 
+/* A rare cell may have led nowhere because of what does not count, as a monster in the way. */
+static inline bool novelty_is_spent(const struct novelty *novelty, const struct cell *cell)
+{
+    enum { RARE_VISITS = 30, SPENT_EFFORT = 100 };
+    return !novelty->plan.glides && cell->visits < RARE_VISITS &&
+           cell->effort > cell->renewal_effort + SPENT_EFFORT;
+}
+
 /* With the archive's lock: makes the news lead to a node. `from_group` is that of the cell which
- * the trip set out from. Returns whether any of it was new. */
+ * the trip set out from. Returns whether any of it was new, other than to the fine sweep. */
 bool novelty_publish(struct novelty *novelty, uint32_t node, uint32_t from_group);
+
+/* Stands for the latest state, as finely as `mesh` says, but for its clocks. It is a sum over its
+ * numbers. */
+uint64_t novelty_key(const struct novelty *novelty);
 
 /* Lists those that are true of the latest state. */
 void novelty_landmarks(const struct novelty *novelty, struct landmarks *landmarks);

@@ -1,9 +1,11 @@
 #include "explore/plan.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "explore/census.h"
+#include "explore/exact.h"
 
 enum {
     BUSY_FIELD_TICKS = 8, /* a field is busy if it changes more often than once in so many */
@@ -13,7 +15,7 @@ enum {
     MOST_PAIRED = 16 /* with more numbers in the core, only neighbours are paired */
 };
 
-enum { KEY_MODE = 1, KEY_WHOLE, KEY_CODE, KEY_GIST };
+enum { KEY_MODE = 1, KEY_WHOLE, KEY_CODE, KEY_GIST, KEY_EXACT };
 
 static void show(struct plan *plan, const struct slot *slot, enum pace from)
 {
@@ -61,8 +63,13 @@ void plan_wake(struct plan *plan, struct archive *archive, const struct sight *s
 
 static void add_landmark(struct plan *plan, const struct combination *combination)
 {
-    if (combination->group != NO_GROUP && plan->landmark_count < MOST_LANDMARKS)
-        plan->landmarks[plan->landmark_count++] = *combination;
+    if (combination->group == NO_GROUP || plan->landmark_count == MOST_LANDMARKS) return;
+    struct combination *landmark = &plan->landmarks[plan->landmark_count++];
+    double product = 1;
+    for (uint32_t i = 0; i < combination->count; i++)
+        product *= trait_reach_ticks(plan_watched(plan, combination->slots[i])->trait);
+    *landmark = *combination;
+    landmark->reach_ticks = (float)pow(product, 1.0 / combination->count);
 }
 
 static int scales_of(const struct census *census, const struct member *member)
@@ -239,10 +246,14 @@ static bool link_combinations(struct plan *plan)
 }
 
 /* Two numbers are a pair already, and where any glides, all together would be new on every tick. */
-static void settle_ensembles(struct plan *plan, struct archive *archive)
+static void settle_ensembles(struct plan *plan, struct archive *archive, const struct sight *sight)
 {
-    if (plan->glides || plan->whole.count <= 2) plan->whole.count = 0;
-    if (plan->gist.count <= 2 || plan->gist.count >= plan->whole.count) plan->gist.count = 0;
+    plan->exact.group = exact_choose(plan, sight)
+                            ? use_group(plan, archive, key_of(KEY_EXACT, 0), TIER_FINE)
+                            : NO_GROUP;
+    if (plan->glides || plan->whole.count < SMALLEST_GRID) plan->whole.count = 0;
+    if (plan->gist.count < SMALLEST_GRID || plan->gist.count >= plan->whole.count)
+        plan->gist.count = 0;
     plan->mode.group = plan->gist.group = plan->whole.group = NO_GROUP;
     if (plan->mode.count > 0)
         plan->mode.group = use_group(plan, archive, key_of(KEY_MODE, 0), TIER_WHOLE);
@@ -268,7 +279,7 @@ bool plan_revise(struct plan *plan, struct archive *archive, const struct sight 
         for (uint32_t i = 0; i < plan_slot_count(plan); i++)
             if (!plan_watched(plan, i)->trait) show(plan, sight_slot(sight, i), PACE_EVERY_TICK);
         for (uint32_t i = 0; i < census.count; i++) cast(&census, &census.members[i]);
-        settle_ensembles(plan, archive);
+        settle_ensembles(plan, archive, sight);
         find_combinations(&census);
         ok = !plan->combinations.failed && link_combinations(plan);
     }

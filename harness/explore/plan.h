@@ -5,7 +5,7 @@
 #include "explore/archive.h"
 #include "explore/sight.h"
 
-enum { COMBINATION_SLOTS = 3, MOST_CORE = 64, MOST_LANDMARKS = 96 };
+enum { COMBINATION_SLOTS = 3, MOST_CORE = 64, MOST_LANDMARKS = 96, SMALLEST_GRID = 3 };
 
 /* What a group is about, which decides its share of the search. */
 enum tier {
@@ -42,6 +42,7 @@ struct combination {
     uint32_t count;
     uint32_t group;
     uint32_t group_in_mode; /* for the same again in each mode of the game; or NO_GROUP */
+    float reach_ticks;      /* of a landmark: about how long it takes to cross its range */
 };
 
 /* Numbers that count all together. */
@@ -60,6 +61,10 @@ struct plan {
      * mode. `whole` is all of its core, and `gist` that without what only flickers, as the way one
      * faces. */
     struct ensemble mode, gist, whole;
+    /* For the fine sweep alone (explore/exact.h): the core, the tallies that start over, and past
+     * `exact_steered`, the clocks that do. */
+    struct ensemble exact;
+    uint32_t exact_steered;
     /* Their cells are the *landmarks*: broad facts, such as "has the red key" or "x is about 40".
      */
     struct combination landmarks[MOST_LANDMARKS];
@@ -96,6 +101,11 @@ static inline uint32_t plan_slot_count(const struct plan *plan)
 static inline uint32_t plan_grid_group(const struct plan *plan)
 {
     return plan->gist.count > 0 ? plan->gist.group : plan->whole.group;
+}
+
+static inline uint32_t plan_mesh_group(const struct plan *plan, enum mesh mesh)
+{
+    return mesh == MESH_FINE ? plan->exact.group : plan_grid_group(plan);
 }
 
 #endif

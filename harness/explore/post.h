@@ -11,17 +11,21 @@ enum { LONGEST_TRIP = 512, TRAIL_SIZE = 1 << 20 }; /* ticks; bytes, which one ro
 
 /* The ways of playing on from a node. Each such stretch of play is a *trip*. */
 enum style_of_play {
-    PLAY_TAP,      /* a tick or two of something else */
-    PLAY_MASH,     /* presses and holds of all lengths */
-    PLAY_HOLD,     /* one input, held or hammered */
-    PLAY_HABIT,    /* the inputs that led here, in a new order */
-    PLAY_SPLICE,   /* what was played somewhere else */
-    PLAY_BOT,      /* the game's bot, jostled at times */
-    PLAY_MARATHON, /* one match that goes on and on */
-    PLAY_STUDY,    /* see explore/study.h */
-    PLAY_UNSEEN,   /* a node from a recording, or from another build */
-    PLAY_IDLE,     /* hands off */
-    PLAY_NUDGE,    /* the input that reached new code, with one byte changed each time */
+    PLAY_TAP,        /* a tick or two of something else */
+    PLAY_MASH,       /* presses and holds of all lengths */
+    PLAY_HOLD,       /* one input, held or hammered */
+    PLAY_HABIT,      /* the inputs that led here, in a new order */
+    PLAY_SPLICE,     /* what was played somewhere else */
+    PLAY_SWEEP,      /* see explore/sweep.h */
+    PLAY_FINE_SWEEP, /* the same, by exact values */
+    PLAY_AUDITION,   /* see explore/audition.h */
+    PLAY_BOT,        /* the game's bot, jostled at times */
+    PLAY_MARATHON,   /* one match that goes on and on */
+    PLAY_STUDY,      /* see explore/study.h */
+    PLAY_UNSEEN,     /* a node from a recording, or from another build */
+    PLAY_IDLE,       /* hands off */
+    PLAY_NUDGE,      /* the input that reached new code, with one byte changed each time */
+    PLAY_SOONER,     /* the input that led to a node, begun further back and held */
     PLAY_COUNT
 };
 

@@ -7,16 +7,18 @@
 
 static bool adapts(enum style_of_play style)
 {
-    return style <= PLAY_SPLICE;
+    return style <= PLAY_FINE_SWEEP;
 }
 
 /* Of all ticks, in parts of their sum. One that finds nothing keeps a quarter of its share. */
 static double share_of(const struct desk *desk, enum style_of_play style)
 {
     static const double shares[PLAY_COUNT] = {
-        [PLAY_TAP] = 30,     [PLAY_MASH] = 22,  [PLAY_HOLD] = 14,
-        [PLAY_HABIT] = 24,   [PLAY_SPLICE] = 8, [PLAY_BOT] = 50,
-        [PLAY_MARATHON] = 7, [PLAY_STUDY] = 2,  [PLAY_UNSEEN] = 100};
+        [PLAY_TAP] = 30,   [PLAY_MASH] = 22,    [PLAY_HOLD] = 14,        [PLAY_HABIT] = 24,
+        [PLAY_SPLICE] = 8, [PLAY_SWEEP] = 400,  [PLAY_FINE_SWEEP] = 200, [PLAY_AUDITION] = 10,
+        [PLAY_BOT] = 50,   [PLAY_MARATHON] = 7, [PLAY_STUDY] = 2,        [PLAY_UNSEEN] = 100};
+    /* Its yield is in moves learnt. */
+    if (style == PLAY_AUDITION) return shares[style] * (0.2 + fmin(1, desk->accounts[style].yield));
     double best = 0;
     for (enum style_of_play other = PLAY_TAP; adapts(other); other++)
         best = fmax(best, desk->accounts[other].yield);
@@ -25,7 +27,7 @@ static double share_of(const struct desk *desk, enum style_of_play style)
     return shares[style] * (0.25 + 2 * merit * merit);
 }
 
-void rota_next(struct desk *desk, bool has_bot, bool has_unseen)
+void rota_next(struct desk *desk, const bool shut[PLAY_COUNT])
 {
     struct account *accounts = desk->accounts;
     struct account *last = &accounts[desk->style];
@@ -36,9 +38,11 @@ void rota_next(struct desk *desk, bool has_bot, bool has_unseen)
     desk->ticks_settled = desk->ticks;
     desk->worth = 0;
 
-    desk->style = has_unseen ? PLAY_UNSEEN : PLAY_TAP;
+    desk->style = shut[PLAY_UNSEEN] ? PLAY_TAP : PLAY_UNSEEN;
     for (enum style_of_play style = PLAY_TAP; style < PLAY_UNSEEN; style++)
-        if ((style != PLAY_BOT || has_bot) && accounts[style].due < accounts[desk->style].due)
-            desk->style = style;
+        if (!shut[style] && accounts[style].due < accounts[desk->style].due) desk->style = style;
+    /* No share is saved up. */
+    for (enum style_of_play style = PLAY_TAP; style < PLAY_UNSEEN; style++)
+        if (shut[style]) accounts[style].due = fmax(accounts[style].due, accounts[desk->style].due);
     if (desk->studies == 0) desk->style = PLAY_STUDY;
 }

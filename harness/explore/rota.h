@@ -5,7 +5,8 @@
 
 #include "explore/post.h"
 
-/* Settles the last trip's account, and sets the desk's style for the next. */
-void rota_next(struct desk *desk, bool has_bot, bool has_unseen);
+/* Settles the last trip's account, and sets the desk's style for the next. `shut` says which cannot
+ * be played now. */
+void rota_next(struct desk *desk, const bool shut[PLAY_COUNT]);
 
 #endif

@@ -1,6 +1,12 @@
 #include "explore/start.h"
 
-enum { NEAR_TICKS = 32, NEARER_TRIES = 16, MOST_EFFORT = 32, ELSEWHERE_ONE_IN = 32 };
+enum {
+    NEAR_TICKS = 32,
+    NEARER_TRIES = 16,
+    MOST_EFFORT = 32,
+    ELSEWHERE_ONE_IN = 32,
+    OLDEST_PERCENT = 30
+};
 
 bool starter_open(struct starter *starter, const struct post *post, const struct novelty *novelty,
                   bool has_snapshots)
@@ -16,6 +22,7 @@ void starter_free(struct starter *starter)
 {
     choice_free(&starter->choice);
     rosters_free(&starter->rosters);
+    for (enum mesh mesh = 0; mesh < MESH_COUNT; mesh++) agenda_free(&starter->agendas[mesh]);
 }
 
 static uint32_t below(const struct starter *starter, uint64_t bound)
@@ -68,6 +75,15 @@ static void choose_entry(struct starter *starter)
     }
 }
 
+uint32_t starter_back_up(const struct starter *starter, uint32_t node)
+{
+    const struct node *nodes = starter->archive->nodes;
+    uint32_t depth = nodes[node].depth;
+    uint32_t ticks = 1 + below(starter, 2u << below(starter, 7));
+    while (node != ROOT_NODE && depth - nodes[node].depth < ticks) node = nodes[node].parent;
+    return node;
+}
+
 /* From a node that has only ever led to a setback, it goes back to where there may still be time to
  * act. Now and then it goes back from any. */
 static uint32_t rewind_from(const struct starter *starter, uint32_t node)
@@ -75,11 +91,7 @@ static uint32_t rewind_from(const struct starter *starter, uint32_t node)
     const struct node *nodes = starter->archive->nodes;
     uint32_t life = below(starter, 10) > 0 ? below(starter, LONGEST_LIFE * 5 / 4) : 0;
     while (nodes[node].is_doomed && nodes[node].life < life) node = nodes[node].parent;
-    if (below(starter, 10) > 0) return node;
-    uint32_t depth = nodes[node].depth;
-    uint32_t ticks = 1 + below(starter, 2u << below(starter, 7));
-    while (node != ROOT_NODE && depth - nodes[node].depth < ticks) node = nodes[node].parent;
-    return node;
+    return below(starter, 10) > 0 ? node : starter_back_up(starter, node);
 }
 
 uint32_t starter_choose(struct starter *starter)
@@ -92,10 +104,21 @@ uint32_t starter_choose(struct starter *starter)
     if (!starter->has_snapshots)
         desk->cell = near_cell(starter);
     else if (desk->style == PLAY_TAP && below(starter, 2) == 0)
-        desk->cell = choice_sweep(&starter->choice, starter->archive, plan_grid_group(plan));
+        desk->cell = choice_in_turn(&starter->choice, starter->archive, plan_grid_group(plan));
     if (desk->cell) return desk->cell->node;
     choose_entry(starter);
     return starter->entry ? rewind_from(starter, starter->entry->node) : ROOT_NODE;
+}
+
+/* Surprise leads astray in some games, and age gets everywhere in the end. */
+struct cell *starter_unswept(struct starter *starter, enum mesh mesh)
+{
+    struct agenda *agenda = &starter->agendas[mesh];
+    uint32_t group = plan_mesh_group(&starter->novelty->plan, mesh);
+    struct cell *oldest = agenda_oldest(agenda, starter->archive, group);
+    if (!oldest || below(starter, 100) < OLDEST_PERCENT) return oldest;
+    struct cell *surprising = agenda_most_surprising(agenda, starter->archive, group);
+    return surprising ? surprising : oldest;
 }
 
 void starter_charge(struct starter *starter, const struct landmarks *landmarks, uint32_t ticks)
@@ -115,9 +138,14 @@ void starter_charge(struct starter *starter, const struct landmarks *landmarks, 
 void starter_enrol(struct starter *starter)
 {
     const struct novelty *novelty = starter->novelty;
+    const struct table *cells = &starter->archive->cells;
     struct landmarks landmarks;
     if (!novelty->emblem) return;
+    uint32_t emblem = table_number(cells, novelty->emblem);
     novelty_landmarks(novelty, &landmarks);
-    rosters_enrol(&starter->rosters, table_number(&starter->archive->cells, novelty->emblem),
-                  &landmarks);
+    rosters_enrol(&starter->rosters, emblem, &landmarks);
+    for (enum mesh mesh = 0; mesh < MESH_COUNT; mesh++)
+        if (novelty->to_sweep[mesh])
+            agenda_add(&starter->agendas[mesh], table_number(cells, novelty->to_sweep[mesh]),
+                       starter->rosters.surprises[emblem]);
 }

@@ -2,6 +2,7 @@
 #ifndef EXPLORE_START_H
 #define EXPLORE_START_H
 
+#include "explore/agenda.h"
 #include "explore/choice.h"
 #include "explore/post.h"
 #include "explore/roster.h"
@@ -13,6 +14,7 @@ struct starter {
     bool has_snapshots;
     struct choice choice;
     struct rosters rosters;
+    struct agenda agendas[MESH_COUNT];
     struct cell *entry; /* on the roster of the desk's cell, that was chosen; or NULL */
 };
 
@@ -23,6 +25,12 @@ void starter_free(struct starter *starter);
 
 /* For the desk's style. It sets the desk's cell, to NULL if the node was not chosen for one. */
 uint32_t starter_choose(struct starter *starter);
+
+/* One of a node's forebears, up to about two seconds earlier. */
+uint32_t starter_back_up(const struct starter *starter, uint32_t node);
+
+/* The next to be swept, or NULL. */
+struct cell *starter_unswept(struct starter *starter, enum mesh mesh);
 
 /* Counts a trip against all that it was chosen for, and against the landmarks where it set out. */
 void starter_charge(struct starter *starter, const struct landmarks *landmarks, uint32_t ticks);

@@ -58,7 +58,10 @@ bool study_tick(struct study *study, struct novelty *novelty, const simctl_input
         if (!study->hands_on) {
             course->idle += event;
             course->idle_changes++;
-            if (trait) trait->idle_changes += is_settled;
+            if (!trait) continue;
+            trait->idle_changes += is_settled;
+            trait->flags |=
+                change->after.number > change->before.number ? TRAIT_RISES : TRAIT_FALLS;
         } else if (trait) {
             const struct slot *slot =
                 BUFFER_ITEMS(novelty->sight.slots, struct slot) + change->slot;
@@ -79,7 +82,6 @@ void study_end(struct study *study, struct novelty *novelty)
         const struct course *course = BUFFER_ITEMS(study->courses, struct course) + i;
         struct trait *trait = plan_watched(&novelty->plan, i)->trait;
         if (!trait) continue;
-        if (course->idle_changes > 0) trait->flags |= TRAIT_DRIFTS;
         if (course->idle_changes >= RESTLESS_CHANGES) trait->flags |= TRAIT_RESTLESS;
         if (course->idle_changes >= CEASELESS_TICKS &&
             course->idle_changes >= study->idle_ticks - study->idle_ticks / 16)

@@ -6,12 +6,17 @@
 
 /* Bits set in `values_seen`: about 16 and 48 different values. */
 enum { FEW_VALUES = 14, MANY_VALUES = 34 };
-enum { MOST_STEPS = 1024 };
+enum { MOST_STEPS = 1024, MOST_COUNTED = 1 << 17 };
 enum { ENOUGH_CHANGES = 4096, MOST_EXPONENT = 1000, SURE_ECHO_SCORE = 6 };
 
 static int spread(const struct trait *trait)
 {
     return __builtin_popcountll(trait->values_seen);
+}
+
+static bool goes_one_way(const struct trait *trait)
+{
+    return trait->ups > 16 * trait->downs || trait->downs > 16 * trait->ups;
 }
 
 static void learn_step(struct trait *trait, double change, bool is_new)
@@ -40,13 +45,24 @@ static bool learn_stride(struct trait *trait, double length)
     return true;
 }
 
+/* Early play is mostly at the start, from where a coordinate can only go one way. Returns whether
+ * it has just been seen through. */
+static bool turns_back(struct trait *trait, double change)
+{
+    if (!goes_one_way(trait) || trait->ups + trait->downs >= MOST_COUNTED) return false;
+    learn_step(trait, change, false);
+    return !goes_one_way(trait);
+}
+
 bool trait_learn(struct trait *trait, struct reading before, struct reading after, uint64_t tick)
 {
     uint64_t value_bit = (uint64_t)1 << key_of(after.bits, 0) % 64;
     bool is_new = !(trait->values_seen & value_bit);
     bool has_grown = learn_stride(trait, fabs(after.number - before.number));
+    trait->flags |= after.number > before.number ? TRAIT_HAS_RISEN : TRAIT_HAS_FALLEN;
     bool is_within = after.number >= trait->low && after.number <= trait->high;
-    if (trait->changes >= ENOUGH_CHANGES && !is_new && is_within) return has_grown;
+    if (trait->changes >= ENOUGH_CHANGES && !is_new && is_within)
+        return turns_back(trait, after.number - before.number) || has_grown;
     if (trait->changes++ == 0) trait->low = trait->high = before.number;
     trait->values_seen |= value_bit;
     if (after.number < trait->low) trait->low = after.number;
@@ -67,16 +83,12 @@ bool trait_learn(struct trait *trait, struct reading before, struct reading afte
     return is_new || has_grown || (trait->changes & (trait->changes - 1)) == 0;
 }
 
-static bool goes_one_way(const struct trait *trait)
-{
-    return trait->ups > 16 * trait->downs || trait->downs > 16 * trait->ups;
-}
-
 static bool is_clock(const struct trait *trait)
 {
-    /* A slow clock strikes once in a study at most, as does a round that begins by itself. */
-    bool creeps =
-        trait->flags & TRAIT_DRIFTS && goes_one_way(trait) && spread(trait) > FEW_VALUES / 2;
+    /* A slow clock strikes once in a study at most, as does a round that begins by itself. What
+     * only goes the other way with hands off is progress that time takes back. */
+    bool drifts = trait->flags & (trait->ups > trait->downs ? TRAIT_RISES : TRAIT_FALLS);
+    bool creeps = drifts && goes_one_way(trait) && spread(trait) > FEW_VALUES / 2;
     if ((trait->flags & TRAIT_RESTLESS || creeps) && !(trait->flags & TRAIT_STEERED)) return true;
     if (trait->flags & TRAIT_CEASELESS && goes_one_way(trait)) return true;
     return trait->stamps >= 8 && trait->stamps > trait->changes / 4 && spread(trait) > FEW_VALUES;
@@ -99,11 +111,26 @@ enum role trait_role(const struct trait *trait)
     return goes_one_way(trait) ? ROLE_TALLY : ROLE_NUMBER;
 }
 
+bool trait_cycles(const struct trait *trait)
+{
+    enum { LONGEST_CYCLE = 1024 };
+    return trait->flags & TRAIT_HAS_RISEN && trait->flags & TRAIT_HAS_FALLEN &&
+           trait->high - trait->low <= LONGEST_CYCLE &&
+           (is_clock(trait) || trait_role(trait) == ROLE_TALLY);
+}
+
 bool trait_leaps(const struct trait *trait, struct reading before, struct reading after)
 {
     enum { LEAP_BITS = 6 };
     return trait->flags & TRAIT_GRAINED &&
            fabs(after.number - before.number) >= ldexp(1, trait->grain + LEAP_BITS);
+}
+
+double trait_reach_ticks(const struct trait *trait)
+{
+    enum { SHORTEST = 8, USUAL = 64, LONGEST = 512 };
+    if (!trait_glides(trait) || trait->stride <= 0) return USUAL;
+    return fmin(fmax((trait->high - trait->low) / trait->stride, SHORTEST), LONGEST);
 }
 
 int trait_scales(const struct trait *trait)

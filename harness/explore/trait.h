@@ -10,9 +10,12 @@ enum {
     TRAIT_RESTLESS = 1 << 0,  /* it changed again and again with hands off */
     TRAIT_CEASELESS = 1 << 1, /* on every tick, even */
     TRAIT_STEERED = 1 << 2,   /* input made a difference to it */
-    TRAIT_DRIFTS = 1 << 3,    /* it changed at least once with hands off */
+    TRAIT_RISES = 1 << 3,     /* it went up at least once with hands off */
     TRAIT_GRAINED = 1 << 4,   /* it has many values, and `grain` is settled */
-    TRAIT_FLICKERS = 1 << 5   /* it has been seen to change often, with hands on */
+    TRAIT_FLICKERS = 1 << 5,  /* it has been seen to change often, with hands on */
+    TRAIT_FALLS = 1 << 6,     /* it went down at least once with hands off */
+    TRAIT_HAS_RISEN = 1 << 7, /* in any play */
+    TRAIT_HAS_FALLEN = 1 << 8
 };
 
 enum { SCALE_BITS = 3, MOST_SCALES = 2 };
@@ -57,8 +60,14 @@ static inline bool trait_glides(const struct trait *trait)
     return trait->flags & TRAIT_GRAINED && (trait->grain < 0 || trait->grain > 2);
 }
 
+/* Is it a clock or a tally that starts over, as a timer or a charge does? */
+bool trait_cycles(const struct trait *trait);
+
 /* Is this far more than a step, as when a player is put back at the start? */
 bool trait_leaps(const struct trait *trait, struct reading before, struct reading after);
+
+/* About how long it takes to get from one end of its range to the other, within limits. */
+double trait_reach_ticks(const struct trait *trait);
 
 /* How many coarser views of it are worth having, each SCALE_BITS coarser than the last. */
 int trait_scales(const struct trait *trait);

@@ -4,7 +4,13 @@
 #include "explore/rows.h"
 #include "explore/twin.h"
 
-enum { BUSY_LOOK_TICKS = 32, SHORT_TRIP = 16, SLOWEST_MOVE_TICKS = 16, TICKS_AFTER_NEWS = 4 };
+enum {
+    BUSY_LOOK_TICKS = 32,
+    SHORT_TRIP = 16,
+    TICKS_AFTER_NEWS = 4,
+    GLIDE_AFTER_NEWS = 16,
+    WAYPOINT_TICKS = 12
+};
 
 bool worker_take_image(struct worker *worker)
 {
@@ -12,11 +18,39 @@ bool worker_take_image(struct worker *worker)
     return !sight_needs_image(&walker->imager) || imager_take(&walker->imager, walker->tick, NULL);
 }
 
+/* With the lock. Cuts the way since the last node into short ones, so that a jump which fell short
+ * can be tried again from any point of its run-up. */
+static void add_waypoints(struct worker *worker, struct trip *trip)
+{
+    struct archive *archive = worker->archive;
+    while (worker->walker.tick - archive->nodes[trip->node].depth > WAYPOINT_TICKS) {
+        const uint8_t *first = worker->desk->trail + trip->node_offset;
+        struct cursor rows = {first, worker->desk->trail_size - trip->node_offset, false};
+        struct node node = {.parent = trip->node,
+                            .depth = archive->nodes[trip->node].depth + WAYPOINT_TICKS};
+        for (uint32_t i = 0; i < WAYPOINT_TICKS; i++) {
+            node.last_row = node.size;
+            row_skip(&rows, worker->post->match);
+            node.size = (uint32_t)(rows.at - first);
+        }
+        uint32_t number = archive_add_node(archive, node, first);
+        if (number == ROOT_NODE) return;
+        trip->node = number;
+        trip->node_offset += node.size;
+    }
+}
+
 /* Makes a node of where the trip has got to, and gives it the news. */
 static bool add_node(struct worker *worker, struct trip *trip)
 {
     struct archive *archive = worker->archive;
     struct walker *walker = &worker->walker;
+    if (worker->novelty.plan.glides && walker->has_snapshots && !trip->was_set_back &&
+        trip->style != PLAY_MARATHON) {
+        archive_lock(archive);
+        add_waypoints(worker, trip);
+        archive_unlock(archive);
+    }
     struct node node = {.parent = trip->node,
                         .depth = walker->tick,
                         .has_setback = trip->was_set_back,
@@ -48,7 +82,7 @@ static void adjust_length(struct trip *trip, const struct novelty *novelty)
 {
     const struct plan *plan = &novelty->plan;
     bool leads_on = novelty_leads_on(novelty);
-    uint32_t further = trip->ticks + TICKS_AFTER_NEWS;
+    uint32_t further = trip->ticks + (plan->glides ? GLIDE_AFTER_NEWS : TICKS_AFTER_NEWS);
     trip->has_moved |= novelty->cells_met > 0;
     trip->misses = leads_on ? 0 : trip->misses + (novelty->cells_met > 0);
     /* A jump or a turn has to cross much that is known before it gets anywhere. */
@@ -79,6 +113,8 @@ static bool observe(struct worker *worker, struct trip *trip, const simctl_input
                walker_lacks_memory(walker);
     novelty_judge(novelty, pace);
     if (trip->is_impatient) adjust_length(trip, novelty);
+    if (trip->move) trip->effect = novelty_key(novelty) - trip->first_key;
+    if (trip->effect != 0) trip->length = trip->ticks;
     if (novelty->was_set_back && !trip->was_set_back) {
         trip->was_set_back = true;
         archive_note_life(worker->archive, trip->node, walker->tick, true);
@@ -181,9 +217,14 @@ static bool set_out(struct worker *worker, struct trip *trip, uint32_t start)
         if (!imager_take(&walker->shared, walker->tick, NULL)) return false;
         trip->relayed.first_hash = walker->shared.hash;
     }
-    uint32_t length = hands_begin(&worker->hands, trip->style,
-                                  trip->style == PLAY_UNSEEN ? desk->unseen_node : start);
-    if (trip->length == 0) trip->length = length;
+    worker->novelty.mesh = trip->move ? trip->mesh : MESH_COUNT;
+    if (trip->move) {
+        trip->first_key = novelty_key(&worker->novelty);
+        hands_begin_move(&worker->hands, trip->move, trip->rest_ticks, start);
+    } else {
+        uint32_t length = hands_begin(&worker->hands, trip->style, start, trip->model);
+        if (trip->length == 0) trip->length = length;
+    }
     if (walker->has_snapshots && desk->ticks_rolled_back <= desk->ticks / 20)
         trip->mark_after = worker_below(worker, trip->length);
     return !walker->game.failed && desk->alarm == ALARM_NONE;
@@ -206,7 +247,7 @@ bool trip_travel(struct worker *worker, struct trip *trip, uint32_t start)
         trip->node_offset < desk->trail_size)
         going = add_node(worker, trip);
     if (going && trip->style == PLAY_UNSEEN && !trip->was_cut)
-        going = walker_arrive(&worker->walker, desk->unseen_node);
+        going = walker_arrive(&worker->walker, trip->model);
     if (post->relay && trip->ticks > 0)
         relay_put(post->relay, &trip->relayed, desk->trail, trip->ticks);
     if (going && deserves_rollback(worker, trip)) going = roll_back(worker, trip);

@@ -22,14 +22,20 @@ struct worker {
 struct trip {
     enum style_of_play style; /* that the hands play in */
     uint32_t length;          /* 0 leaves it to the hands */
+    uint32_t model;           /* see hands_begin */
     bool is_study;
     /* It goes on for as long as it finds news, and ends at a setback, on well-known ground, or
      * after more than `tolerance` moves that found nothing. */
     bool is_impatient;
     uint32_t tolerance;
+    /* If this is set, it is played in place of a style, until it has an effect. */
+    const struct move *move;
+    enum mesh mesh;
+    uint32_t rest_ticks; /* before it */
 
     /* The rest starts as zero. */
     uint32_t ticks, misses;
+    uint64_t first_key, effect;     /* of a move: how novelty_key differs from its first */
     uint32_t node;                  /* the latest on the way */
     uint32_t node_offset, last_row; /* on the trail, of the rows after that node, and of the last */
     bool has_moved, found_news, was_cut;

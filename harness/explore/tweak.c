@@ -88,7 +88,7 @@ uint32_t tweak_anew(const struct tweaker *tweaker, uint8_t *input)
 }
 
 /* Free bytes are listed in order, and those of a variable input are all there are. */
-static uint32_t free_count(const struct tweaker *tweaker, uint32_t size)
+uint32_t tweak_free_count(const struct tweaker *tweaker, uint32_t size)
 {
     uint32_t count = (uint32_t)BUFFER_COUNT(tweaker->free_bytes, uint32_t);
     return count < size ? count : size;
@@ -96,13 +96,13 @@ static uint32_t free_count(const struct tweaker *tweaker, uint32_t size)
 
 static uint8_t *any_free_byte(const struct tweaker *tweaker, uint8_t *input, uint32_t size)
 {
-    uint32_t which = below(tweaker, free_count(tweaker, size));
+    uint32_t which = below(tweaker, tweak_free_count(tweaker, size));
     return input + BUFFER_ITEMS(tweaker->free_bytes, uint32_t)[which];
 }
 
 void tweak_one_byte(const struct tweaker *tweaker, uint8_t *input, uint32_t size)
 {
-    if (free_count(tweaker, size) == 0) return;
+    if (tweak_free_count(tweaker, size) == 0) return;
     uint8_t *byte = any_free_byte(tweaker, input, size);
     *byte = (uint8_t)below(tweaker, 256);
 }
@@ -123,7 +123,7 @@ static void satisfy(const struct tweaker *tweaker, struct comparison_seen seen, 
                     uint32_t size)
 {
     const uint32_t *offsets = BUFFER_ITEMS(tweaker->free_bytes, uint32_t);
-    uint32_t count = free_count(tweaker, size);
+    uint32_t count = tweak_free_count(tweaker, size);
     uint32_t width = seen.size < sizeof seen.wanted ? seen.size : sizeof seen.wanted;
     if (below(tweaker, 4) == 0) seen = (struct comparison_seen){seen.found, seen.wanted, seen.size};
     /* A narrow field is often widened before it is compared. */
@@ -159,7 +159,7 @@ uint32_t tweak_a_little(const struct tweaker *tweaker, uint8_t *input, uint32_t 
 {
     const struct header *match = tweaker->match;
     const struct comparison_seen *seen = coverage_comparison(random_next(tweaker->random));
-    bool changes_shape = below(tweaker, 3) == 0 || free_count(tweaker, size) == 0;
+    bool changes_shape = below(tweaker, 3) == 0 || tweak_free_count(tweaker, size) == 0;
     if (changes_shape && match->variable_input) return change_size(tweaker, input, size);
     if (changes_shape)
         input_roll(&match->input_layout, size, 2 + below(tweaker, 3), tweaker->random, input);

@@ -13,6 +13,9 @@ struct tweaker {
 bool tweaker_open(struct tweaker *tweaker, const struct header *match, uint64_t *random);
 void tweaker_free(struct tweaker *tweaker);
 
+/* How many of the free bytes lie in an input of this size. */
+uint32_t tweak_free_count(const struct tweaker *tweaker, uint32_t size);
+
 /* `input` has room for the largest. Both return the new size. */
 uint32_t tweak_anew(const struct tweaker *tweaker, uint8_t *input);
 uint32_t tweak_a_little(const struct tweaker *tweaker, uint8_t *input, uint32_t size);

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "explore/audition.h"
 #include "explore/coverage.h"
 #include "explore/rota.h"
+#include "explore/sweep.h"
 #include "explore/trip.h"
 #include "explore/twin.h"
 
@@ -65,7 +67,7 @@ static bool run_unseen(struct worker *worker)
         !atomic_compare_exchange_strong(&archive->next_unseen, &number, number + 1))
         return true;
     struct node *node = &archive->nodes[number];
-    struct trip trip = {.style = PLAY_UNSEEN};
+    struct trip trip = {.style = PLAY_UNSEEN, .model = number};
     node->dead_end = archive->nodes[node->parent].dead_end;
     worker->desk->unseen_node = number;
     bool going = node->dead_end || trip_travel(worker, &trip, node->parent);
@@ -84,15 +86,17 @@ static bool has_unseen(struct archive *archive)
     return false;
 }
 
+static bool run_audition(struct worker *worker)
+{
+    bool is_fine = sweep_suits(worker, MESH_FINE) &&
+                   (!sweep_suits(worker, MESH_GRID) || worker_below(worker, 2) == 0);
+    return audition_hold(worker, is_fine ? MESH_FINE : MESH_GRID, starter_choose(&worker->starter));
+}
+
 static bool run_trip(struct worker *worker)
 {
     struct desk *desk = worker->desk;
     const struct plan *plan = &worker->novelty.plan;
-    desk->cell = NULL;
-    rota_next(desk, worker->walker.game.module.def.bot != NULL, has_unseen(worker->archive));
-    if (desk->style == PLAY_STUDY) return run_study(worker);
-    if (desk->style == PLAY_MARATHON) return run_marathon(worker);
-    if (desk->style == PLAY_UNSEEN) return run_unseen(worker);
     struct trip trip = {.style = desk->style};
     uint32_t start = starter_choose(&worker->starter);
     if (desk->style == PLAY_BOT || !desk->cell) return trip_travel(worker, &trip, start);
@@ -103,7 +107,40 @@ static bool run_trip(struct worker *worker)
         trip.style = PLAY_HABIT;
     if (desk->cell->group == plan->code_group && worker_below(worker, 3) > 0)
         trip.style = PLAY_NUDGE;
+    if (trip.style == PLAY_HOLD && start != ROOT_NODE && worker_below(worker, 3) == 0) {
+        trip.style = PLAY_SOONER;
+        trip.model = start;
+        start = starter_back_up(&worker->starter, start);
+    }
     return trip_travel(worker, &trip, start);
+}
+
+static bool take_turn(struct worker *worker)
+{
+    struct desk *desk = worker->desk;
+    struct cell *unswept[MESH_COUNT] = {0};
+    bool can_sweep = false;
+    for (enum mesh mesh = 0; mesh < MESH_COUNT; mesh++) {
+        if (!sweep_suits(worker, mesh)) continue;
+        can_sweep = true;
+        unswept[mesh] = starter_unswept(&worker->starter, mesh);
+    }
+    const bool shut[PLAY_COUNT] = {[PLAY_SWEEP] = !unswept[MESH_GRID],
+                                   [PLAY_FINE_SWEEP] = !unswept[MESH_FINE],
+                                   [PLAY_AUDITION] = !can_sweep,
+                                   [PLAY_BOT] = !worker->walker.game.module.def.bot,
+                                   [PLAY_UNSEEN] = !has_unseen(worker->archive)};
+    desk->cell = NULL;
+    rota_next(desk, shut);
+    switch (desk->style) {
+    case PLAY_SWEEP: return sweep_cell(worker, MESH_GRID, unswept[MESH_GRID]);
+    case PLAY_FINE_SWEEP: return sweep_cell(worker, MESH_FINE, unswept[MESH_FINE]);
+    case PLAY_AUDITION: return run_audition(worker);
+    case PLAY_STUDY: return run_study(worker);
+    case PLAY_MARATHON: return run_marathon(worker);
+    case PLAY_UNSEEN: return run_unseen(worker);
+    default: return run_trip(worker);
+    }
 }
 
 static size_t peak_memory_size(void)
@@ -143,7 +180,7 @@ void worker_work(void *context, struct watch *watch)
     bool going = open_worker(worker, watch);
     size_t most_memory_size = peak_memory_size() + post->leak_limit_size;
     for (uint64_t trips = 1; going && !post->orders->stop && !post->archive->is_full; trips++)
-        going = run_trip(worker) &&
+        going = take_turn(worker) &&
                 (trips % LEAK_CHECK_TRIPS != 0 || peak_memory_size() < most_memory_size);
     if (post->relay && post->desk->alarm == ALARM_NONE) relay_flush(post->relay);
     starter_free(&worker->starter);

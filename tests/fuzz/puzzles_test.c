@@ -8,20 +8,20 @@ static const char *puzzle(const char *flags)
     return build_game("tests/games/puzzles.c", flags);
 }
 
+static const char *toy(const char *flags)
+{
+    return build_game("tests/games/toys.c", flags);
+}
+
 /* Returns the tick of the last shrunk recording. */
-static uint64_t assert_falls_within(int ticks, const char *game, const char *flags)
+static uint64_t assert_falls(const char *game, const char *flags)
 {
     struct outcome found = {0};
     for (uint64_t seed = 1; seed <= soak_count(1, 5); seed++) {
-        found = search(game, format("--first --seed %d --ticks %d %s", (int)seed, ticks, flags));
+        found = search(game, format("--first --seed %d --ticks 500000 %s", (int)seed, flags));
         assert_finding(found, 0, "invariant", "invariant");
     }
     return count_at(found, "findings.0.tick");
-}
-
-static uint64_t assert_falls(const char *game, const char *flags)
-{
-    return assert_falls_within(500000, game, flags);
 }
 
 Test(fuzz_puzzles, vault_falls_on_nine_seeds_of_ten_and_shrinks_to_ten_ticks)
@@ -52,6 +52,11 @@ Test(fuzz_puzzles, clocks_generators_stamps_and_copies_of_the_input_make_no_stat
     cr_assert_leq(count_at(search(puzzle(""), "--ticks 50000"), "states"), 2);
 }
 
+Test(fuzz_puzzles, a_clock_that_goes_round_makes_no_state_new)
+{
+    cr_assert_leq(count_at(search(toy(""), "--ticks 50000"), "states"), 4);
+}
+
 Test(fuzz_puzzles, a_maze_with_a_key_to_carry_back)
 {
     uint64_t side = soak_count(15, 25);
@@ -61,7 +66,7 @@ Test(fuzz_puzzles, a_maze_with_a_key_to_carry_back)
 
 Test(fuzz_puzzles, crates_that_get_stuck)
 {
-    assert_falls_within(1500000, puzzle("-DCRATES"), "--players 1");
+    assert_falls(puzzle("-DCRATES"), "--players 1");
 }
 
 Test(fuzz_puzzles, a_counter_that_slips_back)

@@ -10,6 +10,11 @@ static const char *quest(const char *name, const char *flags)
     return build_game(format("tests/games/quests/%s.c", name), format("-DMARK %s", flags));
 }
 
+static const char *toy(const char *name)
+{
+    return build_game("tests/games/toys.c", format("-DMARK -D%s", name));
+}
+
 static bool is_ended(const char *game, int seed, int ticks)
 {
     unlink("over");
@@ -17,16 +22,16 @@ static bool is_ended(const char *game, int seed, int ticks)
     return access("over", F_OK) == 0;
 }
 
-/* One worker and a seed give one run. `sure_seed` is one of those that get there. */
-static void assert_ends(const char *game, int seeds_of_ten, int sure_seed)
+/* One worker and a seed give one run. `sure_seed` is one of those that get there, and then soon. */
+static void assert_ends(const char *game, int sure_seed)
 {
     int ended = 0;
     if (soak_count(1, 10) == 1) {
-        cr_assert(is_ended(game, sure_seed, 500000));
+        cr_assert(is_ended(game, sure_seed, 250000));
         return;
     }
     for (int seed = 1; seed <= 10; seed++) ended += is_ended(game, seed, 500000);
-    cr_assert_geq(ended, seeds_of_ten);
+    cr_assert_geq(ended, 9);
 }
 
 Test(fuzz_quests, a_short_search_leaves_no_mark)
@@ -36,46 +41,70 @@ Test(fuzz_quests, a_short_search_leaves_no_mark)
 
 Test(fuzz_quests, a_platformer_with_float_physics)
 {
-    assert_ends(quest("ledges", ""), 9, 1);
+    assert_ends(quest("ledges", ""), 1);
 }
 
 Test(fuzz_quests, keys_and_doors_among_monsters)
 {
-    assert_ends(quest("dungeon", ""), 8, 1);
+    assert_ends(quest("dungeon", ""), 1);
 }
 
 Test(fuzz_quests, recipes_behind_menus_in_a_described_heap)
 {
-    assert_ends(quest("workshop", ""), 9, 1);
+    assert_ends(quest("workshop", ""), 1);
 }
 
 Test(fuzz_quests, a_course_driven_with_a_stick)
 {
-    assert_ends(quest("rally", ""), 9, 2);
+    assert_ends(quest("rally", ""), 2);
 }
 
 Test(fuzz_quests, two_players_who_open_each_others_gates)
 {
-    assert_ends(quest("duet", ""), 8, 2);
+    assert_ends(quest("duet", ""), 2);
 }
 
 Test(fuzz_quests, a_platformer_among_sparks)
 {
-    assert_ends(quest("ledges", "-DLIVELY"), 8, 1);
+    assert_ends(quest("ledges", "-DLIVELY"), 2);
 }
 
 Test(fuzz_quests, a_lander_in_a_cave)
 {
-    assert_ends(quest("cavern", ""), 9, 1);
+    assert_ends(quest("cavern", ""), 1);
 }
 
 Test(fuzz_quests, a_snake_that_must_grow)
 {
-    assert_ends(quest("serpent", ""), 9, 1);
+    assert_ends(quest("serpent", ""), 1);
 }
 
-/* It has 334,000 states, and most seeds need more ticks. */
 Test(fuzz_quests, four_crates_that_get_stuck)
 {
-    assert_ends(quest("depot", ""), 2, 1);
+    assert_ends(quest("depot", ""), 1);
+}
+
+Test(fuzz_quests, a_lock_that_gives_no_sign_of_progress)
+{
+    assert_ends(toy("DIALS"), 1);
+}
+
+Test(fuzz_quests, a_tower_of_seven_discs)
+{
+    assert_ends(toy("HANOI"), 1);
+}
+
+Test(fuzz_quests, a_sum_that_must_be_exact)
+{
+    assert_ends(toy("SUMS"), 4);
+}
+
+Test(fuzz_quests, a_button_that_must_be_held_just_so_long)
+{
+    assert_ends(toy("CHARGE"), 1);
+}
+
+Test(fuzz_quests, a_bridge_that_comes_and_goes)
+{
+    assert_ends(toy("BRIDGE"), 1);
 }
