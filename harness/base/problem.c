@@ -49,6 +49,12 @@ void problem_hint(struct problem *problem, enum reason reason, const char *subje
     if (subject) text_copy(problem->hint.subject, sizeof problem->hint.subject, subject);
 }
 
+void problem_no_memory(struct problem *problem)
+{
+    problem_set(problem, VERDICT_ERROR, "out of memory");
+    problem_hint(problem, REASON_NO_MEMORY, NULL);
+}
+
 void problem_misspelt(struct problem *problem, const char *word, const char *meant)
 {
     problem_hint(problem, REASON_MISSPELT, word);

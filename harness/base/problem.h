@@ -32,6 +32,7 @@ enum verdict {
 /* What went wrong, where a caller can act on that. Nothing may depend on a message's wording. */
 enum reason {
     REASON_NONE,
+    REASON_NO_MEMORY,
     REASON_NEEDS_FLAGS,   /* subject: the flags to add or correct, with spaces between */
     REASON_STRAY_FLAGS,   /* subject: the flags to leave out, likewise */
     REASON_NEEDS_OPERAND, /* subject: what stands for it, as "FILE" */
@@ -75,6 +76,8 @@ void problem_set(struct problem *problem, enum verdict verdict, const char *form
 /* Puts context, such as a file's name, in front of the message. */
 void problem_prefix(struct problem *problem, const char *format, ...) PRINTF_LIKE(2);
 
+void problem_no_memory(struct problem *problem);
+
 /* `subject` may be NULL. */
 void problem_hint(struct problem *problem, enum reason reason, const char *subject);
 void problem_misspelt(struct problem *problem, const char *word, const char *meant);
@@ -91,7 +94,7 @@ void problem_in_file(struct problem *problem, const char *name);
     (problem_set(problem, __VA_ARGS__), problem_hint(problem, REASON_NEEDS_FLAGS, flags), false)
 #define FAIL_REFUSING(problem, flags, ...) \
     (problem_set(problem, __VA_ARGS__), problem_hint(problem, REASON_STRAY_FLAGS, flags), false)
-#define FAIL_MEMORY(problem) FAIL(problem, VERDICT_ERROR, "out of memory")
+#define FAIL_MEMORY(problem) (problem_no_memory(problem), false)
 
 const char *verdict_name(enum verdict verdict);
 int verdict_exit_code(enum verdict verdict);

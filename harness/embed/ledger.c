@@ -1,7 +1,8 @@
 #include "embed/ledger.h"
+#include "recorder/scribe.h"
 
 /* With the spool's naps, the two times stay under the second that a kill may cost. */
-enum { HELD_MS = 550, FLUSH_MS = 200, MOST_HELD_SIZE = 64 << 20, LARGEST_FINAL_STATE = 4 << 20 };
+enum { HELD_MS = 550, FLUSH_MS = 200, MOST_HELD_SIZE = 64 << 20 };
 
 void ledger_check(struct ledger *ledger, bool is_written)
 {
@@ -143,7 +144,7 @@ void ledger_complete(struct ledger *ledger)
     const struct slot *last = ledger->backlog.confirmed;
     if (!last) return;
     write_through(ledger, last);
-    if (!ledger->tracks.lean && last->image.size <= LARGEST_FINAL_STATE) write_state(ledger);
+    if (!ledger->tracks.lean && last->image.size <= LARGEST_LAST_STATE) write_state(ledger);
     end_tracks(ledger, NULL, ENDING_COMPLETE, "");
 }
 

@@ -19,7 +19,7 @@ bool loader_has_driver(void)
 const struct driver *loader_load_driver(struct problem *problem)
 {
     const struct driver *driver = simctl_linked_driver();
-    if (!driver) (void)FAIL_MEMORY(problem);
+    if (!driver) problem_no_memory(problem);
     return driver;
 }
 

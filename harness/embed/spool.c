@@ -171,7 +171,7 @@ struct spool *spool_open(const char *path, void (*tend)(void *context), void *co
 {
     struct spool *spool = calloc(1, sizeof *spool);
     if (!spool) {
-        (void)FAIL_MEMORY(problem);
+        problem_no_memory(problem);
         return NULL;
     }
     spool->tend = tend;

@@ -10,7 +10,6 @@
 #include "embed/facts.h"
 #include "embed/take_parts.h"
 #include "recorder/clues.h"
-#include "state/digest.h"
 
 enum { MOST_UNCONFIRMED = 1024, MOST_FLUSH_TICKS = 256 };
 
@@ -38,8 +37,7 @@ static bool prepare_take(struct take *take)
         !facts_set(&take->facts, "recorder", SIMCTL_VERSION, header))
         return FAIL_MEMORY(problem);
     bool lean = def->flags & SIMCTL_RECORDER_LEAN;
-    header->has_sums =
-        !lean && (header->form >= FORM_DESCRIBED || header->state_size <= LARGE_IMAGE_SIZE);
+    header->has_sums = !lean && header_suits_sums(header);
     if ((layout_count(&header->state_layout) > 0 &&
          !flat_init(&take->flat, &header->state_layout, "", problem)) ||
         !imager_open(&take->imager, host_subject(host), header, false, &take->result))
@@ -58,7 +56,11 @@ static bool prepare_take(struct take *take)
         .states_held = def->states_held};
     if (def->path && def->keep_seconds)
         take->file_ticks = take_ticks_in(take, def->keep_seconds, MAX_TICKS);
-    take->spool = spool_open(def->path, tend_ledger, take, problem);
+    take->spool = spool_open(def->path, tend_ledger, take, &take->ledger.failure);
+    if (take->spool) return true;
+    /* Peers exchange the hashes, so those go on without a file. */
+    take->ledger.is_writing = false;
+    take->spool = spool_open(NULL, tend_ledger, take, problem);
     return take->spool != NULL;
 }
 
@@ -83,7 +85,7 @@ struct take *take_open(const simctl_recorder_def *def, simctl_match *match, stru
     struct signal_mask saved;
     struct take *take = calloc(1, sizeof *take);
     if (!take) {
-        (void)FAIL_MEMORY(problem);
+        problem_no_memory(problem);
         return NULL;
     }
     take->def = def;

@@ -96,8 +96,8 @@ void take_crash(struct take *take, const char *text)
 simctl_recorder_status status_of_problem(const struct problem *problem)
 {
     if (problem->verdict != VERDICT_ERROR) return SIMCTL_RECORDER_MISUSED;
-    return strcmp(problem->message, "out of memory") == 0 ? SIMCTL_RECORDER_NO_MEMORY
-                                                          : SIMCTL_RECORDER_CANNOT_WRITE;
+    return problem->hint.reason == REASON_NO_MEMORY ? SIMCTL_RECORDER_NO_MEMORY
+                                                    : SIMCTL_RECORDER_CANNOT_WRITE;
 }
 
 static simctl_recorder_status tell_problem(const struct problem *problem,

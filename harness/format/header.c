@@ -6,6 +6,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "state/digest.h"
 
 const char *header_text(const struct header *header, enum header_text which)
 {
@@ -24,6 +25,11 @@ bool header_set_text(struct header *header, enum header_text which, const char *
 bool header_is_from_own_loop(const struct header *header)
 {
     return *header_text(header, TEXT_FACTS) != '\0';
+}
+
+bool header_suits_sums(const struct header *header)
+{
+    return header->form >= FORM_DESCRIBED || header->state_size <= LARGE_IMAGE_SIZE;
 }
 
 const char *header_text_name(enum header_text which)

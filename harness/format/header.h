@@ -55,6 +55,9 @@ bool header_set_text(struct header *header, enum header_text which, const char *
 /* Did the recorder in a game write it? That one always gives a fact: its version. */
 bool header_is_from_own_loop(const struct header *header);
 
+/* Might its states be small enough for locating sums? */
+bool header_suits_sums(const struct header *header);
+
 /* The names that the text form and `info` use: "game", "content_name"; "flat", "described". */
 const char *header_text_name(enum header_text which);
 const char *state_form_name(enum state_form form);

@@ -167,7 +167,7 @@ struct jsonl_reader *jsonl_reader_open(struct source source, struct problem *pro
 {
     struct jsonl_reader *reader = calloc(1, sizeof *reader);
     if (!reader) {
-        (void)FAIL_MEMORY(problem);
+        problem_no_memory(problem);
         return NULL;
     }
     reader->text.source = source;

@@ -79,7 +79,7 @@ struct jsonl_writer *jsonl_writer_open(struct sink sink, const struct header *he
         writer->order = order_begin(header);
         if (add_header(writer, problem) && jsonl_writer_flush(writer, problem)) return writer;
     } else {
-        (void)FAIL_MEMORY(problem);
+        problem_no_memory(problem);
     }
     jsonl_writer_free(writer);
     return NULL;

@@ -288,7 +288,7 @@ struct reader *reader_open(struct source source, const struct codec *codec, stru
 {
     struct reader *reader = calloc(1, sizeof *reader);
     if (!reader) {
-        (void)FAIL_MEMORY(problem);
+        problem_no_memory(problem);
         return NULL;
     }
     reader->chunks.source = source;

@@ -212,7 +212,7 @@ static struct writer *allocate_writer(const struct writer_def *def, struct probl
         if (writer->journal) return writer;
     }
     free(writer);
-    (void)FAIL_MEMORY(problem);
+    problem_no_memory(problem);
     return NULL;
 }
 

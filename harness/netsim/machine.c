@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "run/capture.h"
-#include "state/digest.h"
 
 enum { LOG_BUFFER_SIZE = 32 << 10 };
 
@@ -102,7 +101,7 @@ static bool make_header(struct machine *machine)
     layout_free(&header->state_layout);
     header->form = first->form;
     header->state_size = first->state_size;
-    header->has_sums = header->form >= FORM_DESCRIBED || header->state_size <= LARGE_IMAGE_SIZE;
+    header->has_sums = header_suits_sums(header);
     return (layout_copy(&header->state_layout, &first->state_layout) &&
             header_set_text(header, TEXT_IGNORE, header_text(first, TEXT_IGNORE))) ||
            FAIL_MEMORY(problem_of(machine));

@@ -150,6 +150,6 @@ void lap_run(void *context, struct watch *watch)
         sieve_drain(&timer.sieve);
         listener_finish();
     } else {
-        problem_set(&watch->result.problem, VERDICT_ERROR, "out of memory");
+        problem_no_memory(&watch->result.problem);
     }
 }

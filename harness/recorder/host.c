@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/hash.h"
 #include "base/limits.h"
+#include "recorder/hooks.h"
 #include "state/flat.h"
 
 #if defined _WIN32
@@ -59,10 +60,7 @@ void host_fail(struct host *host, uint64_t tick, const char *reason)
 
 bool host_copies_state(const struct host *host)
 {
-    const simctl_sim_def *def = host->def;
-    if (def->flags & SIMCTL_FLAT && (def->describe || !def->save)) return true;
-    return !(host->has_own_loop || def->release || def->describe || def->save || def->load ||
-             def->flags & SIMCTL_SINGLETON);
+    return hooks_allow_copies(host->def, host->has_own_loop);
 }
 
 bool host_has_snapshots(const struct host *host)
@@ -97,13 +95,6 @@ bool host_load(struct host *host, table_fields *state_fields, table_fields *inpu
            FAIL_MEMORY(problem);
 }
 
-static enum state_form own_form(const struct host *host)
-{
-    if (host->def->describe) return FORM_DESCRIBED;
-    if (host->def->save) return FORM_SAVED;
-    return layout_count(&host->build.state_layout) > 0 ? FORM_FLAT : FORM_RAW;
-}
-
 bool host_take_own_match(struct host *host)
 {
     const simctl_match *match = host->match;
@@ -111,7 +102,7 @@ bool host_take_own_match(struct host *host)
     const char *name = match->content_size > 0 ? match->content_path : NULL;
     for (const char *at = name; at && *at; at++)
         if (*at == '/' || *at == '\\') name = at + 1;
-    build->form = own_form(host);
+    build->form = hooks_form(host->def, &build->state_layout);
     build->seed = match->seed;
     build->players = match->players;
     build->tick_rate = match->tick_rate;
@@ -154,7 +145,6 @@ void host_caution(const struct host *host, const struct header *recorded)
                     "bytes unswapped; set `input_type` and record again");
 }
 
-/* Bytes with no names mean something else in the other byte order. */
 static bool can_take(const struct host *host, const struct header *recorded)
 {
     const struct header *build = &host->build;
@@ -182,7 +172,7 @@ bool host_take_match(struct host *host, const struct header *recorded)
 {
     struct header *build = &host->build;
     const char *params = header_text(recorded, TEXT_PARAMS);
-    build->form = own_form(host);
+    build->form = hooks_form(host->def, &build->state_layout);
     if (!agrees(host, recorded, TEXT_GAME) || !can_take(host, recorded)) return false;
     if (!header_set_text(build, TEXT_PARAMS, params) ||
         !header_set_text(build, TEXT_CONTENT_NAME, header_text(recorded, TEXT_CONTENT_NAME)))

@@ -17,8 +17,7 @@ static bool open_input_converter(struct input_adapter *adapter, const struct hea
     char name[PATH_SIZE];
     if (!converter_init(converter, &recorded->input_layout, &adapter->build->input_layout, NULL,
                         &result->problem)) {
-        if (result->problem.verdict == VERDICT_UNUSABLE)
-            problem_prefix(&result->problem, "in the input, ");
+        problem_prefix(&result->problem, "in the input, ");
         return false;
     }
     adapter->converts = true;

@@ -37,7 +37,7 @@ struct recorder *recorder_open(const struct recorder_def *def)
 {
     struct recorder *recorder = calloc(1, sizeof *recorder);
     if (!recorder) {
-        problem_set(&def->result->problem, VERDICT_ERROR, "out of memory");
+        problem_no_memory(&def->result->problem);
         return NULL;
     }
     recorder->def = *def;

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "format/reader.h"
 #include "recorder/recorder.h"
-#include "state/digest.h"
 
 static const struct entry *next_entry(void *reader, struct problem *problem)
 {
@@ -68,8 +67,7 @@ static bool make_header(struct header *header, const struct header *like,
     if (!header_copy(header, like) || !header_set_text(header, TEXT_FACTS, "")) return false;
     for (enum header_text fact = TEXT_VERSION; fact <= TEXT_PLATFORM; fact++)
         if (!header_set_text(header, fact, header_text(build, fact))) return false;
-    bool is_small = header->form >= FORM_DESCRIBED || header->state_size <= LARGE_IMAGE_SIZE;
-    header->has_sums = is_small && !lean;
+    header->has_sums = !lean && header_suits_sums(header);
     return true;
 }
 

@@ -2,7 +2,7 @@
 
 #include "state/digest.h"
 
-enum { KEYFRAME_TICKS = 600, LARGEST_LAST_STATE = 4 << 20 };
+enum { KEYFRAME_TICKS = 600 };
 
 uint64_t keyframe_interval(size_t image_size)
 {

@@ -6,6 +6,9 @@
 #include "recorder/imager.h"
 #include "state/sums.h"
 
+/* A recording ends with its last state in full, unless that is larger. */
+enum { LARGEST_LAST_STATE = 4 << 20 };
+
 /* Set the first three members, and zero the rest. */
 struct scribe {
     struct writer *out;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "os/paths.h"
 #include "run/lua_module.h"
 
 const char *hook_name(enum hook hook)
@@ -48,7 +49,7 @@ bool frame_is_games(const struct frame *frame, const char *module)
         "/usr/include/", "/usr/local/include/", "/usr/lib",       "/usr/bin/",
         "/rustc/",       "/rust/deps/",         "/usr/src/rustc-"};
     for (size_t i = 0; i < sizeof system_folders / sizeof *system_folders; i++)
-        if (strncmp(frame->file, system_folders[i], strlen(system_folders[i])) == 0) return false;
+        if (starts_with(frame->file, system_folders[i])) return false;
     if (strstr(frame->file, "/include/c++/") || strstr(frame->file, "/rustlib/src/")) return false;
     /* A game may be made of several libraries. */
     return strcmp(frame->module, module) == 0 || (!frame->in_library && frame->line > 0);
@@ -127,9 +128,7 @@ void death_explain(struct death *death, struct watch *watch, double timeout_s)
     else if (death->hook != HOOK_TICK)
         text_append(message, sizeof message, ", in `%s`", hook_name(death->hook));
     const struct frame *site = &death->frames[death->site];
-    const char *slash = strrchr(site->file, '/');
     if (death->frame_count > 0 && site->line > 0)
-        text_append(message, sizeof message, ", at %s:%" PRIu32, slash ? slash + 1 : site->file,
-                    site->line);
+        text_append(message, sizeof message, ", at %s:%" PRIu32, base_name(site->file), site->line);
     death_verdict(watch, death->kind == DEATH_HANG ? VERDICT_HUNG : VERDICT_CRASHED, message);
 }

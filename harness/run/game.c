@@ -8,6 +8,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "os/paths.h"
 #include "run/death.h"
 
 static void fail(struct game *game, const char *reason)
@@ -81,13 +82,12 @@ static bool note_match(struct game *game, const struct match_def *def)
 {
     struct header *build = &game->build;
     const char *path = def->content->path;
-    const char *slash = path ? strrchr(path, '/') : NULL;
     build->seed = def->seed;
     build->players = def->players;
     build->content_size = def->content->bytes.size;
     build->content_hash = def->content->hash;
     return header_set_text(build, TEXT_PARAMS, def->params && *def->params ? def->params : "{}") &&
-           header_set_text(build, TEXT_CONTENT_NAME, slash ? slash + 1 : path);
+           header_set_text(build, TEXT_CONTENT_NAME, path ? base_name(path) : "");
 }
 
 bool game_open(struct game *game, const struct match_def *def)
@@ -191,7 +191,7 @@ void *game_new_twin(struct game *game)
     const simctl_sim_def *sim = &game->module.def;
     void *state = map_state(game);
     if (!state) {
-        problem_set(problem_of(game), VERDICT_ERROR, "out of memory");
+        problem_no_memory(problem_of(game));
         return NULL;
     }
     enter(game, HOOK_INIT);

@@ -1,5 +1,6 @@
 #include "run/instance.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -84,13 +85,14 @@ static bool save_in_fork(struct instance *instance, struct buffer *out)
     sigprocmask(SIG_BLOCK, &where, NULL);
     out->size = 0;
     for (ssize_t got = 1; saver > 0 && got > 0 && buffer_reserve(out, 1 << 16);) {
-        got = read(ends[0], out->data + out->size, out->capacity - out->size);
+        got = TEMP_FAILURE_RETRY(read(ends[0], out->data + out->size, out->capacity - out->size));
         if (got > 0) out->size += (size_t)got;
     }
     close(ends[0]);
     sigprocmask(SIG_UNBLOCK, &where, NULL);
     int status = 1;
-    return saver > 0 && waitpid(saver, &status, 0) == saver && status == 0 && !out->failed;
+    return saver > 0 && TEMP_FAILURE_RETRY(waitpid(saver, &status, 0)) == saver && status == 0 &&
+           !out->failed;
 }
 
 static bool keyframe(void *context, struct buffer *out)

@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "format/encoding.h"
+#include "os/paths.h"
 #include "run/sanitizer.h"
 
 static char *decode(const char *bytes, size_t *size, char error[LUA_MESSAGE_SIZE])
@@ -127,8 +128,7 @@ struct frame frame_of_lua_place(const struct lua_place *place)
     struct frame frame = {.line = place->line};
     memcpy(frame.function, place->function, sizeof place->function - 1);
     memcpy(frame.file, place->file, sizeof place->file - 1);
-    const char *slash = strrchr(frame.file, '/');
-    text_copy(frame.module, sizeof frame.module, slash ? slash + 1 : frame.file);
+    text_copy(frame.module, sizeof frame.module, base_name(frame.file));
     return frame;
 }
 

@@ -1,15 +1,12 @@
 #include "run/module.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -20,7 +17,9 @@
 #include "debuginfo/debuginfo.h"
 #include "format/layout_codec.h"
 #include "libretro/adapter.h"
+#include "os/files.h"
 #include "os/paths.h"
+#include "recorder/hooks.h"
 #include "run/builtin.h"
 #include "run/lua_module.h"
 #include "run/program/inside.h"
@@ -174,24 +173,17 @@ static bool find_layouts(const struct module *module, struct debuginfo *info, st
         !find_layout_or_table(info, def->input_type, def->input_size, tables->input_fields,
                               &build->input_layout, watch, &problem))
         result_note(result, "inputs are kept as bytes with no names: %s", problem.message);
-    build->form = def->describe                            ? FORM_DESCRIBED
-                  : def->save                              ? FORM_SAVED
-                  : layout_count(&build->state_layout) > 0 ? FORM_FLAT
-                                                           : FORM_RAW;
+    build->form = hooks_form(def, &build->state_layout);
     return true;
 }
 
 static void name_build(const char *path, char id[17])
 {
-    struct stat status;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) return;
-    size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-    close(file);
-    if (bytes == MAP_FAILED) return;
-    snprintf(id, 17, "%016" PRIx64, hash_bytes(bytes, size));
-    munmap(bytes, size);
+    struct mapping file;
+    struct problem unheard;
+    if (mapping_open(&file, path, &unheard) && file.size > 0)
+        snprintf(id, 17, "%016" PRIx64, hash_bytes(file.data, file.size));
+    mapping_close(&file);
 }
 
 static bool describe_build(const struct module *module, const char *path, struct header *build,
@@ -243,9 +235,7 @@ bool module_load(struct module *module, const struct sim_ref *sim, struct header
         problem_prefix(problem, "%s cannot be used: ", sim->name);
         return false;
     }
-    bool is_more =
-        def->release || def->describe || def->save || def->load || def->flags & SIMCTL_SINGLETON;
-    module->copies_state = !is_more || (def->flags & SIMCTL_FLAT && (def->describe || !def->save));
+    module->copies_state = hooks_allow_copies(def, false);
     text_copy(watch->game.name, sizeof watch->game.name, def->name);
     return describe_build(module, path, build, watch);
 }

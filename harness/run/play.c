@@ -6,7 +6,6 @@
 #include "run/lua_module.h"
 #include "run/tracker.h"
 #include "scenario/expect.h"
-#include "state/digest.h"
 
 struct play {
     const struct session *session;
@@ -99,8 +98,7 @@ static bool make_header(struct play *play)
     if (ok && def->in && !def->stage->content.path)
         ok = header_set_text(header, TEXT_CONTENT_NAME,
                              header_text(def->in->header, TEXT_CONTENT_NAME));
-    header->has_sums =
-        !def->lean && (header->form >= FORM_DESCRIBED || header->state_size <= LARGE_IMAGE_SIZE);
+    header->has_sums = !def->lean && header_suits_sums(header);
     return ok || FAIL_MEMORY(&play->result->problem);
 }
 

@@ -10,7 +10,7 @@ struct pool {
     const struct pool_def *def;
     size_t jobs, started, done;
     struct child children[POOL_MOST_JOBS];
-    struct pool_task running[POOL_MOST_JOBS]; /* `started - done` of them, the newest last */
+    struct pool_task running[POOL_MOST_JOBS]; /* `started - done` of them, then one that starts */
     struct run run;
 };
 

@@ -17,7 +17,7 @@ static const char core_prefix[] = "libretro:";
 
 static const char *core_name(const char *sim)
 {
-    return strncmp(sim, core_prefix, strlen(core_prefix)) == 0 ? sim + strlen(core_prefix) : NULL;
+    return starts_with(sim, core_prefix) ? sim + strlen(core_prefix) : NULL;
 }
 
 static bool set_ref(struct sim_ref *ref, enum sim_kind kind, const char *name)
@@ -147,25 +147,38 @@ static bool find_recorded_content(struct content *content, struct recording *rec
     return false;
 }
 
+static bool take_content(struct content *content, struct recording *recording, const char *path,
+                         bool any_content, struct problem *problem)
+{
+    const struct header *header = recording->header;
+    if (path)
+        return content_read(content, path, problem) &&
+               (any_content || content_is(content, header) || wrong_content(header, path, problem));
+    if (header->content_size == 0) return true;
+    struct project project = {0};
+    if (!project_find(&project, problem)) return false;
+    bool found = find_recorded_content(content, recording, &project, problem);
+    project_free(&project);
+    return found;
+}
+
+static bool take_game(struct sim_ref *ref, const struct header *header, const char *sim,
+                      struct problem *problem)
+{
+    if (sim) return sim_ref_parse(ref, sim, problem);
+    struct project project = {0};
+    if (!project_find(&project, problem)) return false;
+    bool found = find_recorded_game(ref, header_text(header, TEXT_GAME), &project, problem);
+    project_free(&project);
+    return found;
+}
+
 bool stage_for_recording(struct stage *stage, struct recording *recording, const char *sim,
                          const char *content, bool any_content, struct problem *problem)
 {
-    const struct header *header = recording->header;
-    struct project project = {0};
-    bool seeks_content = !content && header->content_size > 0;
     memset(stage, 0, sizeof *stage);
-    if ((!sim || seeks_content) && !project_find(&project, problem)) return false;
-    bool ok =
-        sim ? sim_ref_parse(&stage->sim, sim, problem)
-            : find_recorded_game(&stage->sim, header_text(header, TEXT_GAME), &project, problem);
-    if (ok && seeks_content)
-        ok = find_recorded_content(&stage->content, recording, &project, problem);
-    if (ok && content)
-        ok = content_read(&stage->content, content, problem) &&
-             (any_content || content_is(&stage->content, header) ||
-              wrong_content(header, content, problem));
-    project_free(&project);
-    return ok;
+    return take_game(&stage->sim, recording->header, sim, problem) &&
+           take_content(&stage->content, recording, content, any_content, problem);
 }
 
 bool stage_for_kept(struct stage *stage, const struct kept_recording *file, const char *sim,
@@ -181,17 +194,8 @@ bool stage_for_kept(struct stage *stage, const struct kept_recording *file, cons
 bool stage_content_only(struct stage *stage, struct recording *recording, const char *content,
                         struct problem *problem)
 {
-    const struct header *header = recording->header;
     memset(stage, 0, sizeof *stage);
-    if (content)
-        return content_read(&stage->content, content, problem) &&
-               (content_is(&stage->content, header) || wrong_content(header, content, problem));
-    if (header->content_size == 0) return true;
-    struct project project;
-    if (!project_find(&project, problem)) return false;
-    bool found = find_recorded_content(&stage->content, recording, &project, problem);
-    project_free(&project);
-    return found;
+    return take_content(&stage->content, recording, content, false, problem);
 }
 
 void stage_free(struct stage *stage)

@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "show/party.h"
-#include "state/digest.h"
 
 #define POLL_S 0.002
 #define MOST_BEHIND_S \
@@ -87,7 +86,7 @@ static bool open_writer(struct sitting *sitting)
     if (!header_copy(header, &sitting->deck.game.build) ||
         !header_set_text(header, TEXT_COMMIT, session->commit))
         return FAIL_MEMORY(problem);
-    header->has_sums = header->form >= FORM_DESCRIBED || header->state_size <= LARGE_IMAGE_SIZE;
+    header->has_sums = header_suits_sums(header);
     if (!(sitting->writer = writer_open(&def, header, problem))) return false;
     /* Content with no path came embedded, and may exist nowhere else. */
     const struct entry entry = {

@@ -329,7 +329,7 @@ const struct buffer *described_end(struct described *described, struct problem *
     }
     if (!described->fault) return &described->image;
     if (described->fault == out_of_memory)
-        problem_set(problem, VERDICT_ERROR, "%s", out_of_memory);
+        problem_no_memory(problem);
     else
         problem_set(problem, VERDICT_UNUSABLE, "the game's describe %s", described->fault);
     return NULL;
@@ -358,7 +358,7 @@ const struct column *described_expect(struct described *described, uint32_t pare
     bool is_new = column && !column->number;
     if (!is_new || !buffer_append(&described->numbered, &column, sizeof(void *))) {
         if (is_new || described->fault == out_of_memory)
-            (void)FAIL_MEMORY(problem);
+            problem_no_memory(problem);
         else
             problem_set(problem, VERDICT_UNUSABLE, "the recording's list of paths is malformed");
         return NULL;

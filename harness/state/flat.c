@@ -142,7 +142,8 @@ bool flat_image_part(const struct flat *flat, const uint8_t *state, struct byte_
 {
     size_t size = range.to - range.from;
     memcpy(part, state + range.from, size);
-    clear_empty_optionals(flat, range, part);
+    /* What is left in an empty optional is no pointer. The mask may empty more, further down. */
+    if (flat->pointers.size > 0) clear_empty_optionals(flat, range, part);
     bool all_inside =
         move_pointers(flat, range, part, (uintptr_t)state, POINTER_INSIDE, true, outside);
     if (flat->mask) copy_masked(flat->mask + range.from, part, part, size);

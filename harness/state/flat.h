@@ -1,9 +1,8 @@
 /* Takes out of a flat struct all that may differ between two equal states.
  *
- * A *portable* state has no addresses, since each pointer holds one of the numbers below, and
- * zeros in each empty optional. Its *image*,
- * which is what gets hashed, also has zeros for padding and ignored fields, and one NaN for all.
- */
+ * A *portable* state has no addresses, since each pointer holds one of the numbers below, and zeros
+ * in each empty optional. Its *image*, which is what gets hashed, also has zeros for padding and
+ * ignored fields, and one NaN for all. */
 #ifndef STATE_FLAT_H
 #define STATE_FLAT_H
 

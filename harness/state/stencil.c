@@ -183,11 +183,18 @@ static void paint_fastest(const struct stencil *stencil, size_t offset, const ui
     paint(stencil, offset, from, to, size);
 }
 
+/* Cutting one costs as much as many images, and a dump wants only the first. */
+static bool cut_when_due(struct stencil *stencil, const struct flat *flat)
+{
+    if (stencil->has_imaged && !stencil->is_tried) cut_stencil(stencil, flat);
+    stencil->has_imaged = true;
+    return stencil->first != NULL;
+}
+
 void stencil_image(struct stencil *stencil, const struct flat *flat, const uint8_t *portable,
                    uint8_t *image)
 {
-    if (!stencil->is_tried) cut_stencil(stencil, flat);
-    if (!stencil->first) {
+    if (!stencil->first && !cut_when_due(stencil, flat)) {
         flat_image(flat, portable, image);
         return;
     }

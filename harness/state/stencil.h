@@ -15,7 +15,7 @@ struct stencil {
     struct buffer picks;         /* of uint32_t: each stretch's pattern */
     struct buffer piece_ends;    /* of uint32_t */
     struct hasher *hasher;
-    bool is_tried;
+    bool has_imaged, is_tried;
 };
 
 /* Gives just what flat_image does. */

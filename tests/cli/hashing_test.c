@@ -304,6 +304,13 @@ Test(hashing, with_save_alone_the_saved_bytes_are_hashed)
                      "[200,201]");
 }
 
+Test(hashing, a_timer_in_the_game_does_not_make_a_keyframe_change_the_match)
+{
+    const char *module = build_game("tests/games/save_mutates.c", "-DALARMED");
+    record(module);
+    assert_verdict(replay(module), "pass");
+}
+
 Test(hashing, taking_keyframes_never_changes_the_match)
 {
     record(herd("-DSAVE_MUTATES"));

@@ -76,7 +76,9 @@ Test(refusals, of_games_that_break_the_rules)
         {"record -o out" UNRULY "reverse", "unusable", "`tick_rate`"},
         {"record -o out" UNRULY "ramble", "unusable", "a name of over 1024 bytes"},
         {"record -o out" UNRULY "invent", "unusable", "over 65536 paths"},
-        {"record -o out" UNRULY "nest", "unusable", "nested groups"},
+        {"record -o out" UNRULY "nest", "unusable", "nested groups over 62 deep"},
+        {"record -o out" UNRULY "flood", "unusable", "over 512 MiB"},
+        {"record -o kept.simrec" UNRULY "hoard", "crashed", "the limit of 512 MiB"},
         {"check" UNRULY "hide", "unusable", "nothing to hash"},
         {"netsim" UNRULY "hide", "unusable", "nothing to hash"},
         {"netsim" UNRULY "crawl", "unusable", "1 to 1,000 ticks a second"},
@@ -142,6 +144,16 @@ Test(refusals, spare_a_game_that_is_just_within_the_limit_of_paths)
     assert_verdict(simctl("record --sim %s --ticks 2 --param does=list -o a.simrec", game), "pass");
     assert_verdict(simctl("replay a.simrec --sim %s", game), "pass");
     assert_verdict(simctl("compare a.simrec a.simrec"), "pass");
+}
+
+Test(refusals, spare_a_game_that_is_just_within_the_limit_of_depth)
+{
+    const char *game = build_game("tests/games/unruly.c", "");
+    assert_verdict(simctl("record --sim %s --ticks 2 --param does=delve -o a.simrec", game),
+                   "pass");
+    struct outcome dumped = simctl("dump a.simrec --tick 2 --sim %s", game);
+    assert_verdict(dumped, "pass");
+    assert_contains(dumped.out, "ore");
 }
 
 Test(refusals, of_a_save_that_always_fails_are_one_finding)

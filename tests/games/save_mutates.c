@@ -1,6 +1,9 @@
 /* Saving empties a queue of pending damage, so a peer that saves is hurt sooner. With -DSAVED there
- * is no describe, and every hash is a save. */
+ * is no describe, and every hash is a save. With -DALARMED, a timer interrupts system calls. */
+#include <signal.h>
 #include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
 
 #include "../zoo/zoo.h"
 
@@ -14,6 +17,18 @@ static void settle(struct game *game)
     game->pending = 0;
 }
 
+#ifdef ALARMED
+static void on_alarm(int number)
+{
+}
+
+__attribute__((constructor)) static void start_timer(void)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
+}
+#endif
+
 static void tick(const simctl_match *match, void *state, const simctl_input *inputs)
 {
     struct game *game = state;
@@ -24,6 +39,9 @@ static void tick(const simctl_match *match, void *state, const simctl_input *inp
 static size_t save(const simctl_match *match, const void *state, void *buffer, size_t capacity)
 {
     if (capacity < sizeof(struct game)) return sizeof(struct game);
+#ifdef ALARMED
+    usleep(10000);
+#endif
 #ifndef FIXED
     settle((struct game *)state);
 #endif

@@ -38,16 +38,16 @@ static void describe(const simctl_match *match, const void *state, simctl_visito
         snprintf(name, sizeof name, "unit%d", i);
         visitor->values(visitor, name, SIMCTL_U32, state, 1);
     }
-    for (int i = 0; i < 200 && does(match, "nest"); i++) {
-        if (i < 100)
-            visitor->enter(visitor, "inner", 0);
-        else
-            visitor->leave(visitor);
-    }
+    int depth = does(match, "nest") ? 63 : does(match, "delve") ? 62 : 0;
+    for (int i = 0; i < depth; i++) visitor->enter(visitor, "in", SIMCTL_NO_ID);
+    if (depth > 0) visitor->values(visitor, "ore", SIMCTL_U8, state, 4);
+    for (int i = 0; i < depth; i++) visitor->leave(visitor);
+    if (does(match, "flood")) visitor->values(visitor, "all", SIMCTL_U8, state, (size_t)1 << 30);
 }
 
 static size_t save(const simctl_match *match, const void *state, void *buffer, size_t capacity)
 {
+    if (does(match, "hoard")) return (size_t)1 << 30;
     if (does(match, "beg")) return capacity + 1;
     if (capacity >= sizeof(struct game)) memcpy(buffer, state, sizeof(struct game));
     return sizeof(struct game);

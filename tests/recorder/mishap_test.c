@@ -113,6 +113,15 @@ Test(recorder_mishap, a_full_disk_stops_the_recording_and_not_the_game)
                     "No such file");
 }
 
+Test(recorder_mishap, with_no_descriptors_left_the_hashes_go_on)
+{
+    struct outcome run = taped_ends(
+        SIMCTL_RECORDER_CANNOT_WRITE,
+        format("exec 3>&-; ulimit -n 4 && exec '%s' path=a.simrec ticks=99", taped_program()));
+    assert_contains(run.err, "cannot start a thread");
+    assert_member(run, "hash", member(taped(SIMCTL_RECORDER_OK, "ticks=99"), "hash"));
+}
+
 /* Nobody opens the pipe until the game has run all its ticks. */
 Test(recorder_mishap, a_stalled_disk_never_holds_a_tick_up)
 {

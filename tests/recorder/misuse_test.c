@@ -49,12 +49,16 @@ Test(recorder_misuse, a_wrong_def_is_named)
     ASSERT_REFUSED(game.abi = 0, "SIMCTL_ABI");
     ASSERT_REFUSED(game.name = "", "`name`");
     ASSERT_REFUSED(game.state_size = 0, "`state_size`");
+    ASSERT_REFUSED(game.flags = 1 << 20, "the game has `flags`");
+    ASSERT_REFUSED(game.state_size = (512 << 20) + 1, "limit of 512 MiB");
     ASSERT_REFUSED(game.input_size = 1 << 20, "`input_size`");
     ASSERT_REFUSED(game.tick_rate = NAN, "`tick_rate`");
     ASSERT_REFUSED(game.flags = SIMCTL_VARIABLE_INPUT, "begin_tick_seats");
     ASSERT_REFUSED(match.players = 0, "`players`");
     ASSERT_REFUSED(match.players = 2, "`max_players`");
     ASSERT_REFUSED(match.content_size = 2, "`content`");
+    ASSERT_REFUSED(match.content_size = (1024 << 20) + 1, "limit of 1024 MiB");
+    ASSERT_REFUSED(match.tick_rate = -1, "the match's `tick_rate`");
     assert_misused(simctl_recorder_open(NULL, NULL), "needs a def");
     cr_assert_str_eq(shell("ls").out, "");
 }
@@ -93,6 +97,40 @@ Test(recorder_misuse, calls_out_of_order_end_the_recording_where_it_is)
     assert_misused(recorder, "seat 0's input has 2 bytes");
     new_setup(&setup);
     assert_misused(simctl_recorder_open(&setup.def, &setup.match), "simctl_recorder_start was due");
+}
+
+static size_t save_too_much(const simctl_match *match, const void *state, void *buffer,
+                            size_t capacity)
+{
+    (void)match, (void)state, (void)buffer, (void)capacity;
+    return (512 << 20) + 1;
+}
+
+static void unclosed_fields(simctl_table *table, const void *scratch)
+{
+    SIMCTL_FIELD(table, "all", STRUCT, *(const uint32_t *)scratch);
+}
+
+Test(recorder_misuse, what_cannot_be_hashed_or_started_from_is_named)
+{
+    struct setup setup;
+    ASSERT_REFUSED(def.state_fields = unclosed_fields, "the field table is malformed");
+
+    new_setup(&setup);
+    simctl_recorder *recorder = simctl_recorder_open(&setup.def, &setup.match);
+    simctl_recorder_start(recorder, NULL, 0);
+    assert_misused(recorder, "needs the state");
+    recorder = run_ticks(&setup, 0, 1);
+    simctl_recorder_begin_tick(recorder, 2, NULL);
+    assert_misused(recorder, "tick 2 began with no inputs");
+
+    char message[300];
+    new_setup(&setup)->game.save = save_too_much;
+    recorder = simctl_recorder_open(&setup.def, &setup.match);
+    simctl_recorder_start(recorder, &setup.state, 0);
+    cr_assert_eq(simctl_recorder_close(recorder, message, sizeof message),
+                 SIMCTL_RECORDER_GAME_FAILED);
+    assert_contains(message, "too much room");
 }
 
 Test(recorder_misuse, every_call_takes_no_recorder)

@@ -78,6 +78,8 @@ Test(stencil, it_gives_the_plain_image_for_any_layout)
         fill(state, flat.size, &seed);
         flat_image(&flat, state, wanted);
         stencil_image(&stencil, &flat, state, got);
+        cr_assert(memcmp(got, wanted, flat.size) == 0 && !stencil.is_tried);
+        stencil_image(&stencil, &flat, state, memset(got, 0, flat.size));
         cr_assert(memcmp(got, wanted, flat.size) == 0, "trial %d", (int)trial);
         stencil_image(&stencil, &flat, memcpy(got, state, flat.size), got);
         cr_assert(memcmp(got, wanted, flat.size) == 0, "trial %d, in place", (int)trial);

@@ -28,9 +28,9 @@
  * Nothing here can stop the game. After any error the recording ends, the status says why, and the
  * calls do nothing, except that a failed disk still leaves the hashes; they take a NULL recorder
  * too. Files are written on another thread, and a game that is killed loses at most its last
- * second. There are no globals: use each recorder from one thread at a time, and not in a fork.
- * Hooks run on that thread, within the calls below, and must not throw. Text is UTF-8, and is
- * copied unless it says otherwise.
+ * second, unless it sets `states_held`. There are no globals: use each recorder from one thread at
+ * a time, and not in a fork. Hooks run on that thread, within the calls below, and must not throw.
+ * Text is UTF-8, and is copied unless it says otherwise.
  *
  * The def grows only at its end, with a new SIMCTL_RECORDER_ABI. Zero always means the default, so
  * zero all of it first. Any later simctl plays a game that was built with this. C99 and C++.
@@ -179,7 +179,7 @@ SIMCTL_RECORDER_API bool simctl_recorder_begin_tick_seats(simctl_recorder *recor
                                                           simctl_input *seats);
 
 /* Call it right after the tick. Returns the state's hash, for peers to exchange; or 0 in a
- * playback, and after any error but SIMCTL_RECORDER_CANNOT_WRITE. */
+ * playback, and once an error has ended the hashing. SIMCTL_RECORDER_CANNOT_WRITE never does. */
 SIMCTL_RECORDER_API uint64_t simctl_recorder_end_tick(simctl_recorder *recorder);
 
 /* Ticks up to this one have run with their final inputs. Those after it are held in memory, a state

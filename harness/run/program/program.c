@@ -3,14 +3,13 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "debuginfo/debuginfo.h"
 #include "debuginfo/elf_kind.h"
 #include "embed/driver.h"
+#include "os/files.h"
 #include "os/paths.h"
 #include "os/process.h"
 #include "run/sanitizer.h"
@@ -32,15 +31,11 @@ bool program_is(const char *path)
 
 static bool holds_recorder(const char *path)
 {
-    struct stat status;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) return false;
-    size_t size = fstat(file, &status) == 0 ? (size_t)status.st_size : 0;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-    close(file);
-    if (bytes == MAP_FAILED) return false;
-    bool holds = memmem(bytes, size, DRIVER_VARIABLE, strlen(DRIVER_VARIABLE)) != NULL;
-    munmap(bytes, size);
+    struct mapping file;
+    struct problem unheard;
+    bool holds = mapping_open(&file, path, &unheard) && file.size > 0 &&
+                 memmem(file.data, file.size, DRIVER_VARIABLE, strlen(DRIVER_VARIABLE));
+    mapping_close(&file);
     return holds;
 }
 
