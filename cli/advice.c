@@ -273,6 +273,8 @@ static bool for_way_round(const struct arguments *arguments, struct report *repo
 static bool for_missing_tool(struct report *report)
 {
     if (!is_because(report, REASON_NOT_INSTALLED)) return false;
+    const char *package = report_problem(report)->hint.subject;
+    if (*package) return suggest(report, "sudo apt-get install", package);
     /* It lists the cores, and ends with the command that installs the tools that are missing. */
     report_next(report, "simctl doctor");
     return true;

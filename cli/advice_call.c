@@ -94,7 +94,7 @@ bool advise_flags(const struct arguments *arguments, struct report *report)
     if (count > 0) options_repeat(arguments, arguments->command, names, report);
     for (size_t i = 0; are_needed && i < count; i++) {
         const struct flag *flag = flag_named(arguments->command, names[i]);
-        report_next(report, "%s", strcmp(flag->name, "--output") == 0 ? "-o" : flag->name);
+        report_next(report, "%s", flag_spelling(flag->name));
         if (flag->value && !value_is_optional(flag)) report_next(report, "%s", flag->value);
     }
     return count > 0;

@@ -19,6 +19,27 @@ const struct flag *flag_named(const struct command *command, const char *name)
     return NULL;
 }
 
+const struct flag *command_flag(const struct command *command, size_t n)
+{
+    for (size_t list = 0; list <= FLAG_LISTS; list++) {
+        const struct flag *flag = list < FLAG_LISTS ? command->flags[list] : universal_flags;
+        for (; flag && flag->name; flag++)
+            if (n-- == 0) return flag;
+    }
+    return NULL;
+}
+
+const char *flag_spelling(const char *name)
+{
+    return strcmp(name, "--output") == 0 ? "-o" : name;
+}
+
+const char *flag_short_name(const struct flag *flag)
+{
+    const char *spelling = flag_spelling(flag->name);
+    return spelling != flag->name ? spelling : NULL;
+}
+
 static const struct flag *find_flag(const struct command *command, const char *word,
                                     struct problem *problem)
 {
@@ -26,12 +47,10 @@ static const struct flag *find_flag(const struct command *command, const char *w
     text_copy(name, sizeof name, word);
     name[strcspn(name, "=")] = '\0';
     struct suggestion suggestion = {.word = strcmp(name, "-o") == 0 ? "--output" : name};
-    for (size_t list = 0; list <= FLAG_LISTS; list++) {
-        const struct flag *flag = list < FLAG_LISTS ? command->flags[list] : universal_flags;
-        for (; flag && flag->name; flag++) {
-            if (strcmp(flag->name, suggestion.word) == 0) return flag;
-            suggestion_offer(&suggestion, flag->name);
-        }
+    const struct flag *flag = NULL;
+    for (size_t i = 0; (flag = command_flag(command, i)) != NULL; i++) {
+        if (strcmp(flag->name, suggestion.word) == 0) return flag;
+        suggestion_offer(&suggestion, flag->name);
     }
     problem_set(problem, VERDICT_USAGE, "`%s` has no flag %s", command->name, name);
     if (!suggestion.best) return NULL;

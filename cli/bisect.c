@@ -24,8 +24,8 @@ static bool check_flags(const struct arguments *arguments, struct problem *probl
     const char *command = argument(arguments, "--build");
     if (argument_at(arguments, "--sim", 2))
         return FAIL(problem, VERDICT_USAGE,
-                    "bisect takes at most two builds; `compare` takes more");
-    if ((has_range && !command) || (command && !*command))
+                    "`bisect` takes at most two builds; `compare` takes more");
+    if (has_range && !command)
         return FAIL_ASKING(problem, "--build", VERDICT_USAGE,
                            "say how a commit is built, with --build CMD");
     if (command && (!argument(arguments, "--sim") || argument_at(arguments, "--sim", 1)))

@@ -100,13 +100,7 @@ static void check_recording(const struct arguments *arguments, struct check_def 
 {
     struct problem *problem = report_problem(report);
     struct replayable replayable;
-    if (argument(arguments, "--seed") || argument(arguments, "--players") ||
-        argument(arguments, "--param")) {
-        problem_set(problem, VERDICT_USAGE,
-                    "a recording gives the match, so it goes with no --seed, --players or --param");
-        problem_hint(problem, REASON_STRAY_FLAGS, "--seed --players --param");
-        return;
-    }
+    if (!options_give_no_match(arguments, problem)) return;
     if (!argument_number(arguments, "--ticks", 1, MAX_TICKS, &def.last_tick, problem)) return;
     if (options_replayable(arguments, argument(arguments, NULL), false, &replayable, problem)) {
         def.stage = &replayable.stage;

@@ -40,6 +40,13 @@ struct command {
 /* --json and --help. */
 extern const struct flag universal_flags[];
 
+/* A command's nth flag, or NULL. The universal ones come last. */
+const struct flag *command_flag(const struct command *command, size_t n);
+
+/* "-o" for "--output". Any other flag has only its name, and no short one. */
+const char *flag_spelling(const char *name);
+const char *flag_short_name(const struct flag *flag);
+
 /* Of a flag that takes one. */
 bool value_is_optional(const struct flag *flag);
 

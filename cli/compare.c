@@ -135,11 +135,11 @@ static void suggest_next(const struct arguments *arguments, const struct sides *
     const char *b = sides->words[comparison->sides[1]];
     if (comparison->kind == DIFFER_MATCH || comparison->kind == DIFFER_INPUTS) {
         report_next(report, "simctl info");
-        report_next_word(report, b);
+        report_next_path(report, b);
     } else if (sides->are_builds) {
         bool died = comparison->kind == DIFFER_DEATH;
         report_next(report, died ? "simctl shrink" : "simctl bisect");
-        report_next_word(report, argument(arguments, NULL));
+        report_next_path(report, argument(arguments, NULL));
         next_flag(report, "--sim", a);
         next_flag(report, died ? "-o" : "--sim", died ? "small.simrec" : b);
         next_flag(report, "--content", argument(arguments, "--content"));

@@ -12,8 +12,8 @@ static bool choose_form(const struct arguments *arguments, const struct recordin
     bool named_text = is_named_as_text(path);
     if (argument(arguments, "--store")) {
         *form = TRANSCRIPT_STORED;
-        return !named_text ||
-               FAIL(problem, VERDICT_USAGE, "--store writes a .simrec file, not %s", path);
+        return !named_text || FAIL_REFUSING(problem, "--store", VERDICT_USAGE,
+                                            "--store writes a .simrec file, not %s", path);
     }
     *form = named_text || (!has_ending(path, ".simrec") && !from->text) ? TRANSCRIPT_TEXT
                                                                         : TRANSCRIPT_DEFLATED;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "cli/commands.h"
 #include "cli/doctor.h"
 #include "cli/json_out.h"
 #include "cli/options.h"
@@ -131,18 +132,6 @@ static size_t show_flags(const struct diagnosis *diagnosis, struct report *repor
     return count;
 }
 
-/* The same match, for `check`. */
-static void suggest_check(const struct arguments *arguments, struct report *report)
-{
-    const struct argument *given = BUFFER_ITEMS(arguments->list, struct argument);
-    report_next(report, "simctl check");
-    for (size_t i = 0; i < BUFFER_COUNT(arguments->list, struct argument); i++) {
-        if (given[i].flag && !given[i].flag->value) continue;
-        if (given[i].flag) report_next(report, "%s", given[i].flag->name);
-        report_next_word(report, given[i].value);
-    }
-}
-
 static void show(const struct arguments *arguments, const struct diagnosis *diagnosis,
                  struct report *report)
 {
@@ -161,7 +150,7 @@ static void show(const struct arguments *arguments, const struct diagnosis *diag
     if (diagnosis->has_build)
         text_append(problem->message, MESSAGE_SIZE, ", %zu compiler flag%s missing", flags,
                     plural(flags));
-    suggest_check(arguments, report);
+    options_repeat(arguments, &check_command, NULL, report);
 }
 
 void doctor_game(const struct arguments *arguments, struct report *report)

@@ -83,6 +83,7 @@ static void run_to_tick(const struct arguments *arguments, struct session_def de
         problem_set(problem, VERDICT_USAGE,
                     "there is no tick %" PRIu64 ": the recording ends at %" PRIu64, def.last_tick,
                     game->last_tick);
+        problem_hint(problem, REASON_STRAY_FLAGS, "--tick");
     } else if (problem->verdict == VERDICT_PASS) {
         problem_set(problem, VERDICT_ERROR, "out of memory");
     }

@@ -143,9 +143,7 @@ static void write_annotation_line(void *out, const char *line)
 static const char *in_checkout(const char *path)
 {
     const char *root = getenv("GITHUB_WORKSPACE");
-    size_t length = root ? strlen(root) : 0;
-    return length > 0 && strncmp(path, root, length) == 0 && path[length] == '/' ? path + length + 1
-                                                                                 : path;
+    return root ? path_below(root, path) : path;
 }
 
 void gate_write_annotations(FILE *out, const cJSON *summary)

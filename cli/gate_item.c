@@ -1,5 +1,6 @@
 /* Verifies one file, by running the commands that a user would. So the command given for a failure
  * is the very one that failed, and each run is a new process with addresses of its own. */
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,7 +20,17 @@ struct verification {
     const struct corpus_item *item;
     struct report *report; /* scratch space */
     cJSON *result;
+    bool has_unlisted_skips;
 };
+
+static bool is_about_all_files(const char *flag)
+{
+    static const char *const flags[] = {"--jobs",  "--output", "--shard",
+                                        "--junit", "--html",   "--bless"};
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
+        if (strcmp(flag, flags[i]) == 0) return true;
+    return false;
+}
 
 /* The flags of verify's that this command should have too. */
 static void add_flags(struct words *words, const struct arguments *arguments,
@@ -28,9 +39,7 @@ static void add_flags(struct words *words, const struct arguments *arguments,
     const struct argument *given = BUFFER_ITEMS(arguments->list, struct argument);
     for (size_t i = 0; i < BUFFER_COUNT(arguments->list, struct argument); i++) {
         const char *name = given[i].flag ? given[i].flag->name : "";
-        if (!flag_named(command, name) || strcmp(name, "--jobs") == 0 ||
-            strcmp(name, "--output") == 0)
-            continue;
+        if (!flag_named(command, name) || is_about_all_files(name)) continue;
         words_add(words, "%s", name);
         if (*given[i].value) words_add(words, "%s", given[i].value);
     }
@@ -62,6 +71,7 @@ static bool absorb(struct verification *verification, cJSON *step)
 {
     cJSON *earlier = verification->result;
     bool passed = member_verdict(step) == VERDICT_PASS;
+    verification->has_unlisted_skips |= member_number(step, "skipped_total") > 0;
     cJSON *kept = verification->result = passed && earlier ? earlier : step;
     cJSON *dropped = kept == step ? earlier : step;
     move_items(dropped, kept, "skipped");
@@ -239,6 +249,7 @@ static void bless_item(struct verification *verification, struct output *scratch
     struct problem problem;
     cJSON *before = verification->result;
     fresh.result = NULL;
+    fresh.has_unlisted_skips = false;
     if (!try_blessing(&fresh, scratch, &problem)) {
         problem_prefix(&problem, "not blessed: ");
         json_put_text(before, "not_blessed", problem.message);
@@ -251,6 +262,7 @@ static void bless_item(struct verification *verification, struct output *scratch
     else
         problem_set(&problem, VERDICT_PASS, "blessed, since %s", member_text(before, "message"));
     verification->result = fresh.result;
+    verification->has_unlisted_skips = fresh.has_unlisted_skips;
     set_member(fresh.result, "message", json_of_text(problem.message));
     cJSON_AddItemToObject(fresh.result, "blessed", before);
 }
@@ -268,6 +280,36 @@ static void verify_recording(struct verification *verification, struct output *s
         bless_item(verification, scratch);
 }
 
+static bool is_allowed(const struct arguments *arguments, const char *what)
+{
+    const char *pattern = NULL;
+    for (size_t i = 0; (pattern = argument_at(arguments, "--allow-skip", i)) != NULL; i++)
+        if (strcmp(pattern, what) == 0 || fnmatch(pattern, what, 0) == 0) return true;
+    return false;
+}
+
+/* For --strict: a pass that left something out is none. */
+static void refuse_skips(const struct verification *verification)
+{
+    cJSON *result = verification->result;
+    const cJSON *skip = NULL;
+    char message[MESSAGE_SIZE] = "";
+    cJSON_ArrayForEach (skip, member_list(result, "skipped"))
+        if (!is_allowed(verification->arguments, member_text(skip, "what"))) break;
+    if (skip)
+        text_append(message, sizeof message,
+                    "\"%s\" was skipped (%s); --strict fails that, unless --allow-skip names it",
+                    member_text(skip, "what"), member_text(skip, "why"));
+    else if (verification->has_unlisted_skips)
+        text_append(message, sizeof message,
+                    "more was skipped than can be listed, which --strict fails");
+    else
+        return;
+    set_member(result, "verdict", json_of_text(verdict_name(VERDICT_UNUSABLE)));
+    set_member(result, "message", json_of_text(message));
+    add_reproduce(verification, &verify_command, result);
+}
+
 cJSON *gate_result_of_problem(const char *name, const struct problem *problem)
 {
     cJSON *result = cJSON_CreateObject();
@@ -280,7 +322,8 @@ cJSON *gate_result_of_problem(const char *name, const struct problem *problem)
 
 cJSON *gate_verify_item(const struct arguments *arguments, const struct corpus_item *item)
 {
-    struct verification verification = {arguments, item, malloc(sizeof(struct report)), NULL};
+    struct verification verification = {
+        .arguments = arguments, .item = item, .report = malloc(sizeof(struct report))};
     struct output scratch = {0};
     struct problem problem = {.verdict = VERDICT_ERROR, .message = "out of memory"};
     double start_s = clock_seconds();
@@ -291,6 +334,8 @@ cJSON *gate_verify_item(const struct arguments *arguments, const struct corpus_i
         verify_scenario(&verification, &scratch);
     else
         verify_recording(&verification, &scratch);
+    if (argument(arguments, "--strict") && member_verdict(verification.result) == VERDICT_PASS)
+        refuse_skips(&verification);
     output_close(&scratch);
     free(verification.report);
     set_member(verification.result, "file", json_of_text(item->name));

@@ -35,7 +35,7 @@ static bool prepare(void *context, const struct pool_task *task, struct problem 
     return output_open_scratch(&shift->answers[task->slot], problem);
 }
 
-/* Frees the result. */
+/* A result as one line. Frees it. */
 static bool write_result(struct output *output, cJSON *result, struct problem *problem)
 {
     struct sink sink = output_sink(output);
@@ -68,11 +68,15 @@ static cJSON *read_results(const struct shift *shift, struct problem *problem)
     return ok ? results : NULL;
 }
 
+/* The line is followed by a byte that says whether it passed, so that it is parsed only once. */
 static void work(void *context, const struct pool_task *task, struct watch *watch)
 {
     struct shift *shift = context;
-    write_result(&shift->answers[task->slot],
-                 gate_verify_item(shift->arguments, item_of(shift, task)), &watch->result.problem);
+    struct output *answer = &shift->answers[task->slot];
+    cJSON *result = gate_verify_item(shift->arguments, item_of(shift, task));
+    uint8_t passed = member_verdict(result) == VERDICT_PASS;
+    if (write_result(answer, result, &watch->result.problem))
+        output_sink(answer).write(answer, &passed, 1, &watch->result.problem);
 }
 
 static bool finish(void *context, const struct pool_task *task, const struct run *run,
@@ -80,16 +84,21 @@ static bool finish(void *context, const struct pool_task *task, const struct run
 {
     struct shift *shift = context;
     struct output *answer = &shift->answers[task->slot];
+    struct mapping line = {0};
     struct problem fault;
-    cJSON *result =
-        pool_worker_ended_well(run, &fault) ? json_read_file(answer->path, &fault) : NULL;
+    bool is_answered = pool_worker_ended_well(run, &fault) &&
+                       mapping_open(&line, answer->path, &fault) &&
+                       (line.size > 1 || FAIL(&fault, VERDICT_ERROR, "its worker gave no result"));
+    fault.verdict = VERDICT_ERROR;
+    shift->failed += !is_answered || !line.data[line.size - 1];
+    bool is_kept =
+        is_answered
+            ? output_sink(&shift->results).write(&shift->results, line.data, line.size - 1, problem)
+            : write_result(&shift->results,
+                           gate_result_of_problem(item_of(shift, task)->name, &fault), problem);
+    mapping_close(&line);
     output_close(answer);
-    if (!result) {
-        fault.verdict = VERDICT_ERROR;
-        result = gate_result_of_problem(item_of(shift, task)->name, &fault);
-    }
-    shift->failed += member_verdict(result) != VERDICT_PASS;
-    return write_result(&shift->results, result, problem);
+    return is_kept;
 }
 
 static void show(void *context, size_t done, const struct pool_task *running, size_t count)

@@ -181,16 +181,10 @@ static void tell_github(struct report *report)
 static void hand_on_skips(struct report *report)
 {
     struct result *result = &report->run.result;
-    cJSON *skipped = cJSON_AddArrayToObject(report->members, "skipped");
-    for (uint32_t i = 0; i < result->skip_count; i++) {
-        cJSON *skip = cJSON_CreateObject();
-        json_put_text(skip, "what", result->skipped[i].what);
-        json_put_text(skip, "why", result->skipped[i].why);
-        cJSON_AddItemToArray(skipped, skip);
-        if (i < PASSES_LISTED)
-            report_line(report, STYLE_DIM, "skipped  %s (%s)", result->skipped[i].what,
-                        result->skipped[i].why);
-    }
+    json_put_skips(report->members, result);
+    for (uint32_t i = 0; i < result->skip_count && i < PASSES_LISTED; i++)
+        report_line(report, STYLE_DIM, "skipped  %s (%s)", result->skipped[i].what,
+                    result->skipped[i].why);
     json_put_number(report->members, "skipped_total", result->skip_total);
     result->skip_total = result->skip_count = 0;
 }

@@ -6,21 +6,6 @@
 #include "cli/commands.h"
 #include "cli/json_out.h"
 
-const struct flag *command_flag(const struct command *command, size_t n)
-{
-    for (size_t list = 0; list <= FLAG_LISTS; list++) {
-        const struct flag *flag = list < FLAG_LISTS ? command->flags[list] : universal_flags;
-        for (; flag && flag->name; flag++)
-            if (n-- == 0) return flag;
-    }
-    return NULL;
-}
-
-const char *flag_short_name(const struct flag *flag)
-{
-    return strcmp(flag->name, "--output") == 0 ? "-o" : NULL;
-}
-
 static void generate(const struct arguments *arguments, struct report *report)
 {
     static const struct {

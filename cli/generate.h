@@ -10,10 +10,4 @@ void generate_bash(FILE *out, const struct command *const *commands);
 void generate_zsh(FILE *out, const struct command *const *commands);
 void generate_fish(FILE *out, const struct command *const *commands);
 
-/* A command's nth flag, or NULL. The universal ones come last. */
-const struct flag *command_flag(const struct command *command, size_t n);
-
-/* "-o" for --output, and NULL for any other. */
-const char *flag_short_name(const struct flag *flag);
-
 #endif

@@ -26,12 +26,13 @@ static void print_wrapped(FILE *out, const char *text)
     fprintf(out, "%s\n", text);
 }
 
-static void print_flags(FILE *out, const struct flag *flag)
+static void print_flags(FILE *out, const struct command *command)
 {
-    for (; flag && flag->name; flag++) {
+    const struct flag *flag = NULL;
+    for (size_t i = 0; (flag = command_flag(command, i)) != NULL; i++) {
         char form[64] = "";
-        text_append(form, sizeof form, "%s%s %s", strcmp(flag->name, "--output") == 0 ? "-o, " : "",
-                    flag->name, flag->value ? flag->value : "");
+        if (flag_short_name(flag)) text_append(form, sizeof form, "%s, ", flag_short_name(flag));
+        text_append(form, sizeof form, "%s %s", flag->name, flag->value ? flag->value : "");
         if (strlen(form) > HELP_COLUMN - 3)
             fprintf(out, "  %s\n%*s", form, HELP_COLUMN, "");
         else
@@ -47,8 +48,7 @@ void help_for_command(FILE *out, const struct command *command)
     fputs("Usage:\n", out);
     print_lines(out, prefix, command->usage);
     fprintf(out, "\n%s\n\nFlags:\n", command->details);
-    for (size_t list = 0; list < FLAG_LISTS; list++) print_flags(out, command->flags[list]);
-    print_flags(out, universal_flags);
+    print_flags(out, command);
     fputs("\nExamples:\n", out);
     print_lines(out, "", command->examples);
 }

@@ -98,6 +98,17 @@ static void put_death(cJSON *object, const struct death *death)
         cJSON_AddItemToArray(frames, json_of_frame(&death->frames[i]));
 }
 
+void json_put_skips(cJSON *object, const struct result *result)
+{
+    cJSON *skipped = cJSON_AddArrayToObject(object, "skipped");
+    for (uint32_t i = 0; i < result->skip_count; i++) {
+        cJSON *skip = cJSON_CreateObject();
+        json_put_text(skip, "what", result->skipped[i].what);
+        json_put_text(skip, "why", result->skipped[i].why);
+        cJSON_AddItemToArray(skipped, skip);
+    }
+}
+
 cJSON *json_of_run(const struct run *run)
 {
     const struct result *result = &run->result;
@@ -109,13 +120,7 @@ cJSON *json_of_run(const struct run *run)
     json_put_differences(object, &result->fields);
     if (result->fields.count > 0) json_put_number(object, "fields_tick", result->fields_tick);
     if (run->death.kind != DEATH_NONE) put_death(object, &run->death);
-    cJSON *skipped = cJSON_AddArrayToObject(object, "skipped");
-    for (uint32_t i = 0; i < result->skip_count; i++) {
-        cJSON *skip = cJSON_CreateObject();
-        json_put_text(skip, "what", result->skipped[i].what);
-        json_put_text(skip, "why", result->skipped[i].why);
-        cJSON_AddItemToArray(skipped, skip);
-    }
+    json_put_skips(object, result);
     if (result->skip_total > result->skip_count)
         json_put_number(object, "skipped_total", result->skip_total);
     cJSON *notes = cJSON_AddArrayToObject(object, "notes");

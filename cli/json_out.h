@@ -18,6 +18,8 @@ void json_put_hash(cJSON *object, const char *name, uint64_t hash);
 /* `fields`, and unless that is empty, `fields_total` and `field_groups`. */
 void json_put_differences(cJSON *object, const struct differences *fields);
 
+void json_put_skips(cJSON *object, const struct result *result);
+
 /* The members that every result has: verdict, message, ticks, tick, fields, skipped, notes... */
 cJSON *json_of_run(const struct run *run);
 

@@ -47,6 +47,7 @@ static void write_table(const struct arguments *arguments, struct report *report
     struct buffer text = {0};
     struct table_def def = {.sim = &sim, .includes = &includes};
     if (read_includes(arguments, &includes, problem) &&
+        options_spare_inputs(arguments, "--output", NULL, problem) &&
         argument_seconds(arguments, "--timeout", &def.timeout_s, problem) &&
         sim_ref_parse(&sim, argument(arguments, "--sim"), problem) &&
         (sim.kind != SIM_LUA ||

@@ -186,7 +186,9 @@ static void merge_searches(const struct shards *shards, struct report *report)
         report_line(report, STYLE_PLAIN, "%-9s shard %" PRIu32 ": %s", verdict_name(verdict), i + 1,
                     member_text(root, "message"));
         gate_each_detail(root, print_detail, report);
-        if (i == 0) take_skips(root, result);
+        const cJSON *skip = NULL;
+        cJSON_ArrayForEach (skip, member_list(root, "skipped"))
+            result_skip_once(result, member_text(skip, "what"), member_text(skip, "why"));
         move_list(root, "findings", findings);
         move_list(root, "failures", failures);
     }

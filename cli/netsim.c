@@ -296,8 +296,9 @@ static void run_netsim(const struct arguments *arguments, struct report *report)
     netsim->arguments = arguments;
     netsim->report = report;
     if (html && strcmp(html, "-") == 0)
-        problem_set(problem, VERDICT_USAGE, "--html needs a file's name");
-    else if (netsim_call_read(&netsim->call, arguments, problem) &&
+        (void)FAIL_ASKING(problem, "--html", VERDICT_USAGE, "--html needs a file's name");
+    else if (options_spare_inputs(arguments, "--html", NULL, problem) &&
+             netsim_call_read(&netsim->call, arguments, problem) &&
              (!html || output_open(&netsim->page_file, html, problem)) &&
              netsim_game_probe(&netsim->call.game, &netsim->call.scenario, &report->run))
         play(netsim);

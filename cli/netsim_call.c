@@ -243,8 +243,9 @@ static bool flags_agree(const struct netsim_call *call, const struct arguments *
                     argument(arguments, "--sweep") || argument(arguments, "--random"));
     for (size_t i = 0; !is_open && i < sizeof uses / sizeof *uses; i++)
         if (argument(arguments, uses[i].flag) && !(uses[i].protocols >> call->def.net.protocol & 1))
-            return FAIL(problem, VERDICT_USAGE, "%s means nothing under --protocol %s",
-                        uses[i].flag, protocol_name(call->def.net.protocol));
+            return FAIL_REFUSING(problem, uses[i].flag, VERDICT_USAGE,
+                                 "%s means nothing under --protocol %s", uses[i].flag,
+                                 protocol_name(call->def.net.protocol));
     return true;
 }
 

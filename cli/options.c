@@ -134,14 +134,47 @@ bool is_named_as_text(const char *path)
     return has_ending(path, ".jsonl") || has_ending(path, ".json") || has_ending(path, ".ndjson");
 }
 
-bool options_output_spares(const struct arguments *arguments, const char *const *files,
-                           size_t count, struct problem *problem)
+bool options_output_is_binary(const struct arguments *arguments, struct problem *problem)
 {
-    const char *output = argument(arguments, "--output");
-    for (size_t i = 0; output && i < count; i++)
-        if (files[i] && is_same_file(files[i], output))
-            return FAIL_ASKING(problem, "--output", VERDICT_USAGE,
-                               "-o would replace %s, which this command reads", files[i]);
+    const char *path = argument(arguments, "--output");
+    return !path || !is_named_as_text(path) ||
+           FAIL_ASKING(problem, "--output", VERDICT_USAGE,
+                       "`%s` writes a .simrec file, not %s; `simctl convert` turns that into text",
+                       arguments->command->name, path);
+}
+
+static bool is_input(const struct arguments *arguments, const struct stage *stage, const char *path)
+{
+    static const char *const flags[] = {NULL, "--sim", "--content", "--next-content"};
+    const char *given = NULL;
+    for (size_t i = 0; i < sizeof flags / sizeof *flags; i++)
+        for (size_t n = 0; (given = argument_at(arguments, flags[i], n)) != NULL; n++)
+            if (is_same_file(given, path)) return true;
+    return stage && ((stage->content.path && is_same_file(stage->content.path, path)) ||
+                     (sim_is_file(&stage->sim) && is_same_file(stage->sim.name, path)));
+}
+
+bool options_spare_inputs(const struct arguments *arguments, const char *flag,
+                          const struct stage *stage, struct problem *problem)
+{
+    const char *path = argument(arguments, flag);
+    return !path || !is_input(arguments, stage, path) ||
+           FAIL_ASKING(problem, flag, VERDICT_USAGE,
+                       "%s would replace %s, which this command reads", flag_spelling(flag), path);
+}
+
+bool options_give_no_match(const struct arguments *arguments, struct problem *problem)
+{
+    if (argument(arguments, "--from") && argument(arguments, NULL))
+        return FAIL_REFUSING(
+            problem, "--from", VERDICT_USAGE,
+            "--from takes the match from the recording, so it goes with no scenario");
+    for (const struct flag *flag = match_flags; flag->name; flag++)
+        if (argument(arguments, flag->name))
+            return FAIL_REFUSING(problem, "--seed --players --param", VERDICT_USAGE,
+                                 "%s takes the match from the recording, so it goes with no "
+                                 "--seed, --players or --param",
+                                 argument(arguments, "--from") ? "--from" : "this command");
     return true;
 }
 
@@ -193,7 +226,7 @@ void options_repeat(const struct arguments *arguments, const struct command *com
         const char *name = given[i].flag ? given[i].flag->name : "";
         bool is_kept = flag_named(command, name) != NULL;
         for (size_t j = 0; dropped && dropped[j]; j++) is_kept &= strcmp(name, dropped[j]) != 0;
-        if (is_kept) report_next(report, "%s", strcmp(name, "--output") == 0 ? "-o" : name);
+        if (is_kept) report_next(report, "%s", flag_spelling(name));
         if (is_kept && *given[i].value) report_next_word(report, given[i].value);
     }
 }

@@ -40,9 +40,16 @@ bool options_output(const struct arguments *arguments, struct output *output,
 /* Does its name promise JSON? */
 bool is_named_as_text(const char *path);
 
-/* Refuses an -o that is one of these files, of which any may be NULL. */
-bool options_output_spares(const struct arguments *arguments, const char *const *files,
-                           size_t count, struct problem *problem);
+/* Refuses an -o, if there is one, whose name promises JSON. */
+bool options_output_is_binary(const struct arguments *arguments, struct problem *problem);
+
+/* Refuses a file to write, given by `flag`, that is an operand, a build or content of the call or
+ * of `stage`, which may be NULL. */
+bool options_spare_inputs(const struct arguments *arguments, const char *flag,
+                          const struct stage *stage, struct problem *problem);
+
+/* Refuses a scenario, --seed, --players and --param, for a call whose recording gives the match. */
+bool options_give_no_match(const struct arguments *arguments, struct problem *problem);
 
 /* Gives the output its name, or says where it went instead. Returns whether it was kept. */
 bool options_commit(struct output *output, struct report *report);

@@ -56,15 +56,10 @@ static bool open_output(const struct profiling *call, const char *flag, struct o
 {
     struct problem *problem = report_problem(call->report);
     const char *path = argument(call->arguments, flag);
-    const char *read[] = {argument(call->arguments, NULL), call->stages[0].content.path,
-                          call->stages[0].sim.name, call->stages[1].sim.name};
     if (!path) return true;
-    if (!*path || strcmp(path, "-") == 0)
+    if (strcmp(path, "-") == 0)
         return FAIL_ASKING(problem, flag, VERDICT_USAGE, "%s needs a file's name", flag);
-    for (size_t i = 0; i < sizeof read / sizeof *read; i++)
-        if (read[i] && is_same_file(read[i], path))
-            return FAIL(problem, VERDICT_USAGE, "%s would replace %s, which this command reads",
-                        flag, read[i]);
+    if (!options_spare_inputs(call->arguments, flag, call->stages, problem)) return false;
     if (call->trace.is_open &&
         (strcmp(call->trace.path, path) == 0 || is_same_file(call->trace.path, path)))
         return FAIL(problem, VERDICT_USAGE, "--trace and --html each need a file of their own");
@@ -94,7 +89,7 @@ static void suggest(const struct profiling *call, const char *command, uint32_t 
 {
     const char *const flags[] = {"--sim", "--content", "--timeout"};
     report_next(call->report, "simctl %s", command);
-    report_next_word(call->report, argument(call->arguments, NULL));
+    report_next_path(call->report, argument(call->arguments, NULL));
     for (size_t i = 0; i < sizeof flags / sizeof *flags; i++) {
         const char *value = argument_at(call->arguments, flags[i], i == 0 ? build : 0);
         if (!value) continue;

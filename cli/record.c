@@ -6,14 +6,6 @@
 #include "cli/json_out.h"
 #include "cli/options.h"
 
-static bool is_named_as_binary(const char *path, struct problem *problem)
-{
-    return !is_named_as_text(path) ||
-           FAIL_ASKING(
-               problem, "--output", VERDICT_USAGE,
-               "record writes a .simrec file, not %s; `simctl convert` turns that into text", path);
-}
-
 static void run_recording(const struct arguments *arguments, struct session_def def, uint64_t seed,
                           uint32_t players, struct report *report)
 {
@@ -23,10 +15,8 @@ static void run_recording(const struct arguments *arguments, struct session_def 
     def.out = &output;
     def.lean = argument(arguments, "--lean");
     def.embed_content = argument(arguments, "--embed-content");
-    const char *sources[] = {def.scenario ? def.scenario->file : NULL, def.stage->content.path,
-                             sim_is_file(&def.stage->sim) ? def.stage->sim.name : NULL};
-    if (!options_output_spares(arguments, sources, sizeof sources / sizeof *sources, problem) ||
-        !is_named_as_binary(argument(arguments, "--output"), problem) ||
+    if (!options_spare_inputs(arguments, "--output", def.stage, problem) ||
+        !options_output_is_binary(arguments, problem) ||
         !options_output(arguments, &output, report))
         return;
     bool kept = session_run(&def, progress_line_start(&report->progress), &report->run) &&
@@ -64,13 +54,7 @@ static void record_again(const struct arguments *arguments, struct report *repor
     struct problem *problem = report_problem(report);
     struct replayable from;
     uint64_t last_tick = 0;
-    if (argument(arguments, NULL) || argument(arguments, "--seed") ||
-        argument(arguments, "--players") || argument(arguments, "--param")) {
-        problem_set(problem, VERDICT_USAGE,
-                    "--from takes the match from the recording, so it goes with no scenario, "
-                    "--seed, --players or --param");
-        return;
-    }
+    if (!options_give_no_match(arguments, problem)) return;
     if (!argument_number(arguments, "--ticks", 1, MAX_TICKS, &last_tick, problem)) return;
     if (options_replayable(arguments, argument(arguments, "--from"), false, &from, problem)) {
         from.def.has_last_tick = last_tick > 0;

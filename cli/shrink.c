@@ -56,7 +56,7 @@ static void suggest_next(const struct arguments *arguments, const struct shrink_
         return;
     }
     report_next(report, "simctl record");
-    report_next_word(report, def->out->path);
+    report_next_path(report, def->out->path);
     report_next(report, "-o small.simrec");
     if (!def->sims[1] || failure->result.problem.verdict != VERDICT_DIVERGED) return;
     report_next(report, "--sim");
@@ -100,15 +100,13 @@ static void shrink(const struct arguments *arguments, struct report *report)
         .progress = progress_line_start(&report->progress),
         .show_search = show_search,
         .out = &output};
-    const char *sources[] = {argument(arguments, NULL), def.sims[0], def.sims[1], def.content};
     struct shrinking *shrinking = malloc(sizeof *shrinking);
     if (argument_at(arguments, "--sim", 2)) {
         problem_set(problem, VERDICT_USAGE, "`shrink` takes one build or two, not more");
     } else if ((shrinking || FAIL_MEMORY(problem)) &&
                argument_seconds(arguments, "--timeout", &def.timeout_s, problem) &&
                argument_seconds(arguments, "--time", &def.time_s, problem) &&
-               options_output_spares(arguments, sources, sizeof sources / sizeof *sources,
-                                     problem) &&
+               options_spare_inputs(arguments, "--output", NULL, problem) &&
                options_output(arguments, &output, report) &&
                recording_keep(&file, argument(arguments, NULL), problem)) {
         def.form = form_of(argument(arguments, "--output"));

@@ -1,6 +1,5 @@
 #include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "base/hash.h"
 #include "cli/commands.h"
@@ -14,11 +13,8 @@
 /* Shorter to read, and the same on every machine. */
 static const char *from_here(const char *path)
 {
-    char here[PATH_MAX];
-    size_t length = getcwd(here, sizeof here) ? strlen(here) : 0;
-    bool inside = length > 0 && strncmp(path, here, length) == 0 && path[length] == '/' &&
-                  path[length + 1] != '-';
-    return inside && path[length + 1] ? path + length + 1 : path;
+    const char *below = path_below(NULL, path);
+    return *below && *below != '-' ? below : path;
 }
 
 static bool add_project(struct corpus *corpus, struct problem *problem)
@@ -59,7 +55,7 @@ static uint64_t hash_of_steps(const struct arguments *arguments)
 {
     const char *matrix = argument(arguments, "--matrix");
     return (matrix ? hash_bytes(matrix, strlen(matrix)) : 0) +
-           (argument(arguments, "--check") != NULL);
+           (argument(arguments, "--check") != NULL) + (argument(arguments, "--strict") ? 2 : 0);
 }
 
 static cJSON *verify_corpus(const struct arguments *arguments, struct corpus *corpus,
@@ -87,6 +83,8 @@ static bool check_flags(const struct arguments *arguments, struct problem *probl
         return FAIL_REFUSING(
             problem, "--shard", VERDICT_USAGE,
             "--bless changes the files that shards are chosen by, so it goes with no --shard");
+    if (argument(arguments, "--allow-skip") && !argument(arguments, "--strict"))
+        return FAIL_ASKING(problem, "--strict", VERDICT_USAGE, "--allow-skip goes with --strict");
     if (!matrix)
         return !(argument(arguments, "--source") || argument(arguments, "--cflags")) ||
                FAIL_ASKING(problem, "--matrix", VERDICT_USAGE,
@@ -134,6 +132,9 @@ static const struct flag flags[] = {
      false},
     {"--source", "F.c...", "the game's C and C++ files, for --matrix", true},
     {"--cflags", "FLAGS", "what they are compiled and linked with; may be repeated", true},
+    {"--strict", NULL, "fail a file for which anything was skipped", false},
+    {"--allow-skip", "WHAT",
+     "with --strict: but not for this, where * is any text; may be repeated", true},
     {"--bless", NULL, "record failing files anew from their inputs, after an intended change",
      false},
     {"--shard", "I/N", "verify only this share of the ticks; I counts from 1", false},

@@ -67,7 +67,6 @@ static bool is_held_up(const struct cabinet *cabinet)
 
 static void handle_events(struct cabinet *cabinet)
 {
-
     struct box view = view_of(cabinet, 0);
     for (SDL_Event event; SDL_PollEvent(&event);) {
         window_note_event(&cabinet->window, &event);

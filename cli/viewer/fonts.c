@@ -50,8 +50,11 @@ bool fonts_open(struct fonts *fonts, SDL_Renderer *renderer, struct problem *pro
     fonts->renderer = renderer;
     for (enum face face = 0; face < FACE_COUNT; face++) {
         fonts->faces[face] = open_face(names[face]);
-        if (!fonts->faces[face])
-            return FAIL(problem, VERDICT_ERROR, "there is no font; install fonts-dejavu-core");
+        if (!fonts->faces[face]) {
+            problem_set(problem, VERDICT_ERROR, "there is no font; install fonts-dejavu-core");
+            problem_hint(problem, REASON_NOT_INSTALLED, "fonts-dejavu-core");
+            return false;
+        }
         measure(fonts, face);
     }
     return true;

@@ -69,7 +69,8 @@ bool party_from_flags(struct party_def *party, struct live_def *live,
             "\"%s\"",
             protocol);
     if (live->first_seat >= PEERS)
-        return FAIL(problem, VERDICT_USAGE, "a network match has at most %d seats", PEERS);
+        return FAIL_ASKING(problem, "--seat", VERDICT_USAGE, "a network match has at most %d seats",
+                           PEERS);
     if (!argument_number(arguments, "--port", 1, UINT16_MAX, &port, problem) ||
         !argument_number(arguments, "--peers", 1, PEERS, &founders, problem) ||
         !options_network(arguments, &party->network, &pinned, problem) ||

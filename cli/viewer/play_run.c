@@ -34,12 +34,7 @@ static bool read_takeover(struct playing *playing, const char *path, struct prob
     const struct arguments *arguments = playing->arguments;
     struct live_def *def = &playing->def;
     struct film *film = &playing->film;
-    if (argument(arguments, NULL) || argument(arguments, "--seed") ||
-        argument(arguments, "--players") || argument(arguments, "--param"))
-        return FAIL_ASKING(
-            problem, "--from", VERDICT_USAGE,
-            "--from takes the match from the recording, so it goes with no scenario, "
-            "--seed, --players or --param");
+    if (!options_give_no_match(arguments, problem)) return false;
     if (!film_open(film, path, problem) || !film_read(film, problem) ||
         !film_stage(film, &playing->stage, argument(arguments, "--sim"),
                     argument(arguments, "--content"), problem))
@@ -175,6 +170,8 @@ void run_play(const struct arguments *arguments, struct report *report)
     cabinet->speaker.is_muted = argument(arguments, "--mute");
     playing->party.socket = -1;
     if (party_flags_fit(arguments, problem) && read_match(playing, problem) &&
+        options_output_is_binary(arguments, problem) &&
+        options_spare_inputs(arguments, "--output", &playing->stage, problem) &&
         party_from_flags(&playing->party, &playing->def, arguments, problem) &&
         open_output(playing) && window_open(&cabinet->window, arguments, true, problem)) {
         /* This can take a while, so it comes before the clock starts. */

@@ -254,6 +254,7 @@ void run_view(const struct arguments *arguments, struct report *report)
         return;
     }
     if (check_call(arguments, problem) && open_films(viewer, arguments, problem) &&
+        options_spare_inputs(arguments, "--screenshot", &viewer->sides[0].stage, problem) &&
         read_choices(viewer, arguments, problem) &&
         window_open(&viewer->window, arguments, !screenshot, problem) &&
         open_reels(viewer, arguments, report) && show_first_picture(viewer, arguments, report)) {

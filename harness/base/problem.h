@@ -38,7 +38,7 @@ enum reason {
     REASON_NEEDS_OPERAND, /* subject: what stands for it, as "FILE" */
     REASON_MISSPELT,      /* subject: the word; see also `meant` */
     REASON_AT_LINE,       /* subject: the file; see also `line` */
-    REASON_NOT_INSTALLED, /* a program, a library or a libretro core */
+    REASON_NOT_INSTALLED, /* subject: its package, unless `doctor` lists it */
     REASON_NO_MODULE,
     REASON_UNDEFINED_SYMBOL,
     REASON_GAME_REFUSED, /* its `open` failed, and the message ends in the game's own words */

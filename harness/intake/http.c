@@ -59,9 +59,11 @@ static bool load_curl(struct transfer *transfer)
         !find_function(library, "curl_easy_perform", &transfer->perform) ||
         !find_function(library, "curl_easy_getinfo", &transfer->get) ||
         !find_function(library, "curl_easy_cleanup", &transfer->cleanup) ||
-        !find_function(library, "curl_easy_strerror", &transfer->explain))
-        return FAIL_FOR(transfer->problem, REASON_NOT_INSTALLED, VERDICT_ERROR,
-                        "URLs need libcurl; install libcurl4");
+        !find_function(library, "curl_easy_strerror", &transfer->explain)) {
+        problem_set(transfer->problem, VERDICT_ERROR, "URLs need libcurl; install libcurl4");
+        problem_hint(transfer->problem, REASON_NOT_INSTALLED, "libcurl4");
+        return false;
+    }
     return (transfer->curl = transfer->init()) != NULL || FAIL_MEMORY(transfer->problem);
 }
 

@@ -109,7 +109,8 @@ bool scenario_set_param(struct scenario *scenario, const char *assignment, struc
     if (!text_is_utf8(assignment))
         return FAIL(problem, VERDICT_USAGE, "a param must be UTF-8 text");
     if (!equals || equals == assignment)
-        return FAIL(problem, VERDICT_USAGE, "a param is written KEY=VALUE, not \"%s\"", assignment);
+        return FAIL_ASKING(problem, "--param", VERDICT_USAGE,
+                           "a param is written KEY=VALUE, not \"%s\"", assignment);
 
     const char *old = scenario->params ? scenario->params : "{}";
     cJSON *params = json_parse(old, strlen(old), problem);

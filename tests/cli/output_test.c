@@ -81,3 +81,25 @@ Test(output, a_folder_appears_only_with_its_first_file)
     assert_verdict(simctl("netsim --sim derelict --ticks 20 -o peers/"), "pass");
     assert_verdict(simctl("compare peers/peer-0.simrec peers/peer-1.simrec"), "pass");
 }
+
+Test(output, no_command_writes_over_what_it_reads)
+{
+    static const char *const calls[] = {"layout --sim game.so -o game.so",
+                                        "netsim a.json --html a.json",
+                                        "netsim a.json --sim game.so --html ./game.so",
+                                        "view a.simrec --sim game.so --screenshot a.simrec",
+                                        "play --sim game.so -o game.so",
+                                        "record a.json -o game.so",
+                                        "profile a.simrec --sim game.so --trace a.simrec",
+                                        "shrink a.simrec --sim game.so -o game.so"};
+    shell("cp %s game.so", build_game("tests/zoo/blip.c", ""));
+    write_text("a.json", "{\"sim\": \"game.so\", \"ticks\": 5}");
+    assert_verdict(simctl("record a.json -o a.simrec"), "pass");
+    const char *before = shell("cksum *").out;
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        struct outcome outcome = simctl("%s", calls[i]);
+        assert_verdict(outcome, "usage");
+        assert_contains(member(outcome, "message"), "which this command reads");
+    }
+    cr_assert_str_eq(shell("cksum *").out, before);
+}

@@ -124,6 +124,21 @@ static struct program join(struct program host, const char *game, const char *fl
                          address, game, flags);
 }
 
+Test(viewer_window, a_guest_with_another_game_is_turned_away)
+{
+    struct program host =
+        program_start("play --host --listen 127.0.0.1:0 --sim %s " SMALL, easel(""));
+    await_title(host, "waiting");
+    const char *address = strstr(program_errors(host), "127.0.0.1:");
+    cr_assert(address);
+    address = format("%.*s", (int)strcspn(address, "\n"), address);
+    struct outcome guest = simctl("play --sim derelict --join %s -o guest.simrec", address);
+    quit(host);
+    assert_unusable(guest, "could not join");
+    assert_member(guest, "next", format("simctl play --sim derelict --host --listen %s", address));
+    cr_assert_neq(shell("ls guest.simrec").status, 0);
+}
+
 Test(viewer_window, two_windows_play_each_other_over_a_bad_link)
 {
     const char *game = easel("");
