@@ -1,5 +1,4 @@
-/* What a game's hooks and flags say of its state, as simctl/sim.h and simctl/recorder.h lay down.
- */
+/* What a game's hooks and flags say of its state, by the rules of the public headers. */
 #ifndef RECORDER_HOOKS_H
 #define RECORDER_HOOKS_H
 

@@ -54,6 +54,7 @@ Test(platform_recorder, windows)
     taped_ends(SIMCTL_RECORDER_OK, in_wine("accented=1 ticks=1000 keep=2 rollback=3"));
     assert_replays("caf\xc3\xa9.simrec", "pass", 160);
     taped(SIMCTL_RECORDER_OK, "path=linux.simrec ticks=1000");
+    taped_ends(SIMCTL_RECORDER_MISUSED, in_wine("play=linux.simrec path=./Linux.simrec"));
     taped_ends(SIMCTL_RECORDER_OK, in_wine("play=linux.simrec path=windows.simrec"));
     assert_verdict(simctl("compare linux.simrec windows.simrec"), "pass");
     cr_assert_gt(shell("%s", in_wine("path=crash.simrec fault=77")).status, 100);
