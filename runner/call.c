@@ -1,8 +1,23 @@
 #include "runner/call.h"
 
 #include <string.h>
+#if defined __unix__ || defined __APPLE__
+#include <sys/stat.h>
+#endif
 
 #include "base/text.h"
+
+/* The C library alone can only compare the names. */
+static bool is_one_file(const char *in, const char *out)
+{
+#if defined __unix__ || defined __APPLE__
+    struct stat a;
+    struct stat b;
+    if (stat(in, &a) == 0 && stat(out, &b) == 0 && S_ISREG(a.st_mode) && a.st_ino != 0)
+        return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+#endif
+    return strcmp(in, out) == 0;
+}
 
 bool simctl_call_parse(struct call *call, char **words)
 {
@@ -29,5 +44,5 @@ bool simctl_call_parse(struct call *call, char **words)
             *(call->in ? &call->out : &call->in) = word;
         }
     }
-    return call->is_piped || (call->out && strcmp(call->in, call->out) != 0);
+    return call->is_piped || (call->out && !is_one_file(call->in, call->out));
 }

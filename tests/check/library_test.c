@@ -52,6 +52,12 @@ Test(check_library, a_deadline_by_the_games_clock_comes)
     assert_findings(check_with("waits", "answers"), "");
 }
 
+Test(check_library, so_does_that_of_a_future)
+{
+    const char *game = build_game("tests/games/futures.cpp", "");
+    assert_findings(simctl("check --sim %s --ticks 3 --only answers", game), "");
+}
+
 Test(check_library, memory_that_grew_is_unset)
 {
     assert_findings(check_with("unset", "poison"), "uninitialised gold 2");

@@ -83,6 +83,23 @@ Test(fuzz_run, an_interrupt_loses_nothing)
     cJSON_Delete(json);
 }
 
+Test(fuzz_run, an_interrupt_while_shrinking_keeps_the_finding)
+{
+    const char *game = build_game("tests/games/puzzles.c", "-DAT=40 -DSTALLS");
+    struct outcome stopped =
+        shell("setsid simctl fuzz --sim %s --jobs 1 --time 10m --timeout 100 -o out --json & "
+              "pid=$!; until [ -e stalled ] || ! kill -0 $pid; do sleep 0.02; done; "
+              "kill -s INT -- -$pid; touch go; wait $pid",
+              game);
+    cJSON *json = cJSON_Parse(stopped.out);
+    stopped.json = json;
+    cr_assert_eq(stopped.status, 1, "%s%s", stopped.out, stopped.err);
+    assert_member(stopped, "stopped_by", "interrupt");
+    assert_finding(stopped, 0, "invariant", "invariant");
+    cr_assert_str_eq(shell("ls -A out | wc -l").out, "2\n");
+    cJSON_Delete(json);
+}
+
 Test(fuzz_run, a_folder_of_another_search_or_with_a_bad_state_is_refused_and_left_alone)
 {
     search(vault(""), "--ticks 2000");

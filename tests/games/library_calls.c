@@ -14,6 +14,7 @@
 #include <sys/sysinfo.h>
 #include <sys/time.h>
 #include <sys/times.h>
+#include <threads.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -77,6 +78,25 @@ static struct timespec soon(clockid_t clock)
     return time;
 }
 
+static void wait_for_locks(void)
+{
+    pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
+    struct timespec until = soon(CLOCK_REALTIME);
+    mtx_t mutex;
+    cnd_t condition;
+    pthread_rwlock_rdlock(&lock);
+    pthread_rwlock_timedwrlock(&lock, &until);
+    pthread_rwlock_unlock(&lock);
+    mtx_init(&mutex, mtx_timed);
+    cnd_init(&condition);
+    mtx_lock(&mutex);
+    until = soon(CLOCK_REALTIME);
+    mtx_timedlock(&mutex, &until);
+    until = soon(CLOCK_REALTIME);
+    cnd_timedwait(&condition, &mutex, &until);
+    mtx_unlock(&mutex);
+}
+
 /* Nothing ever ends these but their deadlines. */
 static void wait_in_every_way(void)
 {
@@ -90,7 +110,10 @@ static void wait_in_every_way(void)
     pthread_cond_timedwait(&condition, &mutex, &until);
     until = soon(CLOCK_MONOTONIC);
     pthread_cond_clockwait(&condition, &mutex, CLOCK_MONOTONIC, &until);
+    until = soon(CLOCK_REALTIME);
+    pthread_mutex_timedlock(&mutex, &until);
     pthread_mutex_unlock(&mutex);
+    wait_for_locks();
     until = soon(CLOCK_REALTIME);
     sem_timedwait(&semaphore, &until);
     until = soon(CLOCK_MONOTONIC);

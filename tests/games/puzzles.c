@@ -1,9 +1,13 @@
 /* Bugs that lie behind puzzles of several shapes, for `simctl fuzz`. One -D picks the puzzle, and
  * with -DFIXED solving it does no harm. Each state has noise too: a clock, a generator that stirs
  * the input in, a time stamp and a copy of the input. */
+#define _DEFAULT_SOURCE
+#include <fcntl.h>
+#include <glob.h>
 #include <simctl/sim.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct pad {
     int8_t move_x, move_y;
@@ -176,6 +180,15 @@ static size_t bot(const simctl_match *match, const void *state, uint32_t player,
 /* Nothing but the noise, unless -DAT gives a tick at which it goes wrong by itself. */
 static bool play(const simctl_match *match, struct game *game, const simctl_input *inputs)
 {
+#ifdef STALLS
+    /* Once a finding has been written, it says so and waits for leave to go on. */
+    glob_t found;
+    if (game->tick == 1 && glob("out/*.simrec", 0, NULL, &found) == 0) {
+        globfree(&found);
+        close(creat("stalled", 0600));
+        while (access("go", F_OK) != 0) usleep(10000);
+    }
+#endif
 #ifdef AT
     return game->tick == AT;
 #else

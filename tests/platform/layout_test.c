@@ -33,6 +33,8 @@ static void check_runner(const char *compiler, const char *prefix)
               compile, compile, compile);
     cr_assert_eq(built.status, 0, "%s", built.err);
 
+    /* Another spelling of its input must not empty that. */
+    cr_assert_eq(shell("%s ./good.exe stored.simrec ./stored.simrec", prefix).status, 2);
     struct outcome run = shell("%s ./good.exe stored.simrec good.simrec", prefix);
     cr_assert_eq(run.status, 0, "%s%s", run.out, run.err);
     assert_contains(run.out, "pass: 600 ticks match");

@@ -1,12 +1,8 @@
 /* The clocks that a game sees in a trial. They follow the tick, and not the time. */
-#include <errno.h>
-#include <pthread.h>
-#include <semaphore.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/times.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "hunt/check/probes.h"
 
@@ -36,13 +32,6 @@ static struct {
     clock_t (*times)(struct tms *usage);
     struct tm *(*localtime_r)(const time_t *time, struct tm *out);
     time_t (*mktime)(struct tm *parts);
-    int (*clock_nanosleep)(clockid_t clock, int flags, const struct timespec *time,
-                           struct timespec *left);
-    int (*pthread_cond_clockwait)(pthread_cond_t *condition, pthread_mutex_t *mutex,
-                                  clockid_t clock, const struct timespec *deadline);
-    int (*pthread_cond_timedwait)(pthread_cond_t *condition, pthread_mutex_t *mutex,
-                                  const struct timespec *deadline);
-    int (*sem_clockwait)(sem_t *semaphore, clockid_t clock, const struct timespec *deadline);
 } real;
 
 /* This thread's latest reading of the date and of the uptime, if that was not the real one. */
@@ -191,8 +180,7 @@ static time_t wrap_mktime(struct tm *parts)
     return timegm(parts) - machines[answer].zone_minutes * 60;
 }
 
-/* A deadline was worked out from the game's clock, and the wait is by the real one. */
-static struct timespec real_deadline(clockid_t clock, const struct timespec *deadline)
+struct timespec clock_real_deadline(clockid_t clock, const struct timespec *deadline)
 {
     enum { LONGEST_WAIT_S = 1000000 };
     int64_t read = last_read_ns[is_date(clock)];
@@ -201,77 +189,13 @@ static struct timespec real_deadline(clockid_t clock, const struct timespec *dea
     return timespec_of(real_ns(clock) + (wait_ns > 0 ? wait_ns : 0));
 }
 
-static int after_wait(int error, int timeout_error, clockid_t clock,
-                      const struct timespec *deadline)
+int clock_after_wait(int error, int timeout_error, clockid_t clock, const struct timespec *deadline)
 {
     int64_t *read = &last_read_ns[is_date(clock)];
     if (error != timeout_error || *read == 0 || nanoseconds(deadline) < *read) return error;
     impure_moment()->slept_ns += (uint64_t)(nanoseconds(deadline) - *read);
     *read = nanoseconds(deadline);
     return error;
-}
-
-static int wrap_pthread_cond_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
-                                       clockid_t clock, const struct timespec *deadline)
-{
-    struct timespec until = real_deadline(clock, deadline);
-    return after_wait(real.pthread_cond_clockwait(condition, mutex, clock, &until), ETIMEDOUT,
-                      clock, deadline);
-}
-
-/* Only the condition knows its clock, but dates and uptimes are far apart. */
-static int wrap_pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
-                                       const struct timespec *deadline)
-{
-    clockid_t clock = deadline->tv_sec > SECOND_NS ? CLOCK_REALTIME : CLOCK_MONOTONIC;
-    struct timespec until = real_deadline(clock, deadline);
-    return after_wait(real.pthread_cond_timedwait(condition, mutex, &until), ETIMEDOUT, clock,
-                      deadline);
-}
-
-/* simctl's own waits go by the real clock already. */
-static int wait_on_semaphore(const void *caller, sem_t *semaphore, clockid_t clock,
-                             const struct timespec *deadline)
-{
-    if (!game_is_caller(caller)) return real.sem_clockwait(semaphore, clock, deadline);
-    struct timespec until = real_deadline(clock, deadline);
-    if (real.sem_clockwait(semaphore, clock, &until) == 0) return 0;
-    errno = after_wait(errno, ETIMEDOUT, clock, deadline);
-    return -1;
-}
-
-static int wrap_sem_clockwait(sem_t *semaphore, clockid_t clock, const struct timespec *deadline)
-{
-    return wait_on_semaphore(CALLER, semaphore, clock, deadline);
-}
-
-static int wrap_sem_timedwait(sem_t *semaphore, const struct timespec *deadline)
-{
-    return wait_on_semaphore(CALLER, semaphore, CLOCK_REALTIME, deadline);
-}
-
-static int wrap_clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
-                                struct timespec *left)
-{
-    if (flags & TIMER_ABSTIME) {
-        struct timespec until = real_deadline(clock, time);
-        return after_wait(real.clock_nanosleep(clock, flags, &until, left), 0, clock, time);
-    }
-    impure_moment()->slept_ns += (uint64_t)nanoseconds(time);
-    return real.clock_nanosleep(clock, flags, time, left);
-}
-
-static int wrap_nanosleep(const struct timespec *time, struct timespec *left)
-{
-    int error = wrap_clock_nanosleep(CLOCK_MONOTONIC, 0, time, left);
-    if (error) errno = error;
-    return error ? -1 : 0;
-}
-
-static int wrap_usleep(useconds_t time_us)
-{
-    struct timespec time = timespec_of((int64_t)time_us * 1000);
-    return wrap_nanosleep(&time, NULL);
 }
 
 bool clock_bind(void)
@@ -282,18 +206,11 @@ bool clock_bind(void)
         BINDING(times, real),
         BINDING(localtime_r, real),
         BINDING(mktime, real),
-        BINDING(clock_nanosleep, real),
-        BINDING(pthread_cond_clockwait, real),
-        BINDING(pthread_cond_timedwait, real),
-        BINDING(sem_clockwait, real),
-        REPLACEMENT("sem_timedwait", wrap_sem_timedwait),
         REPLACEMENT("time", wrap_time),
         REPLACEMENT("clock", wrap_clock),
         REPLACEMENT("gettimeofday", wrap_gettimeofday),
         REPLACEMENT("timespec_get", wrap_timespec_get),
         REPLACEMENT("localtime", wrap_localtime),
-        REPLACEMENT("nanosleep", wrap_nanosleep),
-        REPLACEMENT("usleep", wrap_usleep),
         REPLACEMENT("_ZNSt6chrono3_V212steady_clock3nowEv", wrap_steady_clock),
         REPLACEMENT("_ZNSt6chrono3_V212system_clock3nowEv", wrap_system_clock)};
     return bindings_install(bindings, sizeof bindings / sizeof *bindings);

@@ -136,5 +136,5 @@ void impure_name_site(struct outcome *outcome)
 bool impure_bind(const struct trial_def *def)
 {
     impure.def = def;
-    return clock_bind() && random_bind() && machine_bind() && files_bind();
+    return clock_bind() && waits_bind() && random_bind() && machine_bind() && files_bind();
 }

@@ -3,6 +3,8 @@
 #ifndef HUNT_CHECK_PROBES_H
 #define HUNT_CHECK_PROBES_H
 
+#include <time.h>
+
 #include "hunt/check/trial.h"
 
 /* hunt/check/layout.c: makes the addresses of all that is mapped from now on depend on the layout
@@ -35,10 +37,18 @@ struct moment {
 
 struct moment *impure_moment(void);
 
-/* hunt/check/clock.c, hunt/check/random.c, hunt/check/machine.c */
+/* hunt/check/clock.c, hunt/check/waits.c, hunt/check/random.c, hunt/check/machine.c */
 bool clock_bind(void);
+bool waits_bind(void);
 bool random_bind(void);
 bool machine_bind(void);
+
+/* A deadline by the clock that the game last read, as one by the real clock. */
+struct timespec clock_real_deadline(clockid_t clock, const struct timespec *deadline);
+
+/* Moves the game's clock on to the deadline, if the wait ran out. Returns `error`. */
+int clock_after_wait(int error, int timeout_error, clockid_t clock,
+                     const struct timespec *deadline);
 
 /* What to open in place of a path: itself, unless it is a device that gives random bytes. */
 const char *random_device_path(const char *path, const void *caller);
