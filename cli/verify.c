@@ -54,8 +54,12 @@ static bool gather(const struct arguments *arguments, struct corpus *corpus,
 static uint64_t hash_of_steps(const struct arguments *arguments)
 {
     const char *matrix = argument(arguments, "--matrix");
-    return (matrix ? hash_bytes(matrix, strlen(matrix)) : 0) +
-           (argument(arguments, "--check") != NULL) + (argument(arguments, "--strict") ? 2 : 0);
+    const char *allowed = NULL;
+    uint64_t hash = matrix ? hash_bytes(matrix, strlen(matrix)) : 0;
+    for (size_t i = 0; (allowed = argument_at(arguments, "--allow-skip", i)) != NULL; i++)
+        hash += hash_bytes_seeded(allowed, strlen(allowed), 1);
+    return hash + (argument(arguments, "--check") != NULL) +
+           (argument(arguments, "--strict") ? 2 : 0);
 }
 
 static cJSON *verify_corpus(const struct arguments *arguments, struct corpus *corpus,

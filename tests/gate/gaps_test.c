@@ -79,6 +79,9 @@ Test(gate_gaps, a_strict_shard_does_not_merge_with_a_lenient_one)
     write_text("1.json", simctl("verify replays --sim good.so --shard 1/2 --strict").out);
     write_text("2.json", simctl("verify replays --sim good.so --shard 2/2").out);
     assert_unusable(simctl("merge 1.json 2.json"), "different work");
+    write_text("2.json",
+               simctl("verify replays --sim good.so --shard 2/2 --strict --allow-skip '*'").out);
+    assert_unusable(simctl("merge 1.json 2.json"), "different work");
 }
 
 Test(gate_gaps, merged_searches_list_what_any_shard_skipped)
