@@ -1,8 +1,15 @@
 #include "explore/audition.h"
 
+#include <string.h>
+
 #include "explore/sweep.h"
 
-enum { FEWEST_CANDIDATES = 16, CANDIDATES_A_MOVE = 4 };
+enum {
+    FEWEST_CANDIDATES = 16,
+    CANDIDATES_A_MOVE = 4,
+    GUESS_TRIES = 256,
+    MOST_GUESSED = MOST_MOVES * 3 / 4
+};
 
 struct audition {
     struct worker *worker;
@@ -68,17 +75,17 @@ static bool is_two_moves(const struct effects *known, uint64_t effect)
     return false;
 }
 
-static void add_move(const struct audition *audition, const struct move *move)
+/* `count` is how many there were when it was found. */
+static void add_move(struct archive *archive, uint32_t count, const struct move *move)
 {
-    struct repertoire *repertoire = audition->repertoire;
-    uint32_t count = audition->known.count;
-    archive_lock(audition->worker->archive);
+    struct repertoire *repertoire = &archive->repertoire;
+    archive_lock(archive);
     /* Another worker may just have found the same. */
     if (repertoire->count == count) {
         repertoire->moves[count] = *move;
         repertoire->count = count + 1;
     }
-    archive_unlock(audition->worker->archive);
+    archive_unlock(archive);
 }
 
 bool audition_hold(struct worker *worker, enum mesh mesh, uint32_t start)
@@ -102,9 +109,35 @@ bool audition_hold(struct worker *worker, enum mesh mesh, uint32_t start)
         if (effects_include(known, effect) || is_two_moves(known, effect)) continue;
         strip(&audition, &move, &effect);
         if (!audition.is_going || is_two_moves(known, effect)) continue;
-        add_move(&audition, &move);
+        add_move(worker->archive, count, &move);
         worker->desk->worth += 1;
         break;
     }
     return audition.is_going;
+}
+
+static bool is_new_button(const struct repertoire *repertoire, const struct move *move)
+{
+    int bits = 0;
+    for (uint32_t i = 0; i < move->size; i++) bits += __builtin_popcount(move->input[i]);
+    for (uint32_t i = 0; bits == 1 && i < repertoire->count; i++) {
+        const struct move *known = &repertoire->moves[i];
+        if (known->size == move->size && memcmp(known->input, move->input, move->size) == 0)
+            return false;
+    }
+    return bits == 1;
+}
+
+void audition_guess(struct worker *worker)
+{
+    const struct repertoire *repertoire = &worker->archive->repertoire;
+    struct move move = {.seat = repertoire->moves[0].seat, .is_guess = true};
+    uint32_t count = repertoire->count;
+    if (count >= MOST_GUESSED || worker->post->match->input_size > LONGEST_MOVE) return;
+    for (uint32_t i = 0; i < GUESS_TRIES; i++) {
+        move.size = tweak_anew(&worker->hands.tweaker, move.input);
+        if (!is_new_button(repertoire, &move)) continue;
+        add_move(worker->archive, count, &move);
+        return;
+    }
 }

@@ -8,4 +8,8 @@
 /* Returns whether the worker can go on. */
 bool audition_hold(struct worker *worker, enum mesh mesh, uint32_t start);
 
+/* A button may do nothing anywhere but in one state of thousands. This adds one on trust, which is
+ * then tried in each state that is known. */
+void audition_guess(struct worker *worker);
+
 #endif

@@ -2,14 +2,7 @@
 
 #include <math.h>
 
-enum {
-    NEWEST_CELLS = 8,
-    CONTENDERS = 6,
-    MOST_CONTENDERS = 48,
-    TURN_TICKS = 8,
-    FEWEST_FOR_ROUNDS = 1024,
-    MOST_ROUNDS = 3
-};
+enum { NEWEST_CELLS = 8, CONTENDERS = 6, MOST_CONTENDERS = 48 };
 
 static uint32_t member_count(const struct choice *choice, uint32_t group)
 {
@@ -126,26 +119,6 @@ struct cell *choice_neglected(struct choice *choice, const struct archive *archi
         best = cell;
     }
     return best;
-}
-
-struct cell *choice_in_turn(struct choice *choice, struct archive *archive, uint32_t group)
-{
-    uint32_t count = group == NO_GROUP ? 0 : member_count(choice, group);
-    if (group != choice->turn_group) choice->turns = 0;
-    choice->turn_group = group;
-    for (; choice->turns < count; choice->turns++) {
-        struct cell *cell = member(choice, archive, group, count - 1 - choice->turns);
-        if (cell->effort >= (uint32_t)TURN_TICKS << choice->rounds) continue;
-        cell_charge(cell, 1);
-        return cell;
-    }
-    /* Each round gives twice the turn. A few cells are soon done, and no sign of what is to come.
-     */
-    if (count >= FEWEST_FOR_ROUNDS && choice->rounds < MOST_ROUNDS) {
-        choice->rounds++;
-        choice->turns = 0;
-    }
-    return NULL;
 }
 
 void choice_free(struct choice *choice)

@@ -10,8 +10,6 @@ struct choice {
     uint32_t cells_listed;
     uint32_t group_count; /* that were weighed */
     uint32_t picks_until_weighing;
-    uint32_t turn_group, rounds;
-    uint32_t turns;                     /* the members of that group that have had their turn */
     struct buffer members[MOST_GROUPS]; /* the numbers of each group's cells, oldest first */
     double weights_up_to[MOST_GROUPS];
 };
@@ -23,10 +21,6 @@ struct cell *choice_pick(struct choice *choice, struct archive *archive, const s
 /* A landmark under which little has been played, or NULL. */
 struct cell *choice_neglected(struct choice *choice, const struct archive *archive,
                               const struct plan *plan, uint64_t *random);
-
-/* The oldest cell of a group that has not yet had its turn, or NULL. An input may do nothing
- * anywhere but in one state, where no sweep would try it, so all get a few taps. */
-struct cell *choice_in_turn(struct choice *choice, struct archive *archive, uint32_t group);
 
 void choice_free(struct choice *choice);
 

@@ -251,6 +251,14 @@ static void settle_ensembles(struct plan *plan, struct archive *archive, const s
     plan->exact.group = exact_choose(plan, sight)
                             ? use_group(plan, archive, key_of(KEY_EXACT, 0), TIER_FINE)
                             : NO_GROUP;
+    /* So that a purse which is fuller than ever is a place to go on from. */
+    for (uint32_t i = plan->whole.count; plan->exact.group != NO_GROUP && i < plan->exact_steered;
+         i++) {
+        uint32_t slot = plan->exact.slots[i];
+        add_landmark(plan, &(struct combination){.slots = {slot},
+                                                 .count = 1,
+                                                 .group = plan_watched(plan, slot)->group});
+    }
     if (plan->glides || plan->whole.count < SMALLEST_GRID) plan->whole.count = 0;
     if (plan->gist.count < SMALLEST_GRID || plan->gist.count >= plan->whole.count)
         plan->gist.count = 0;

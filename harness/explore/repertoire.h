@@ -17,6 +17,7 @@ struct move {
     uint32_t seat, size;
     uint32_t vain_tries[MESH_COUNT]; /* since it last did what no earlier move does */
     uint32_t vain_releases;          /* since it last helped to let go of its buttons first */
+    bool is_guess;                   /* it has not been seen to do anything */
     uint8_t input[LONGEST_MOVE];
 };
 

@@ -97,14 +97,10 @@ static uint32_t rewind_from(const struct starter *starter, uint32_t node)
 uint32_t starter_choose(struct starter *starter)
 {
     struct desk *desk = starter->desk;
-    const struct plan *plan = &starter->novelty->plan;
     desk->cell = starter->entry = NULL;
     if (below(starter, ELSEWHERE_ONE_IN) == 0)
         return starter->has_snapshots && below(starter, 2) ? starter->archive->marathon : ROOT_NODE;
-    if (!starter->has_snapshots)
-        desk->cell = near_cell(starter);
-    else if (desk->style == PLAY_TAP && below(starter, 2) == 0)
-        desk->cell = choice_in_turn(&starter->choice, starter->archive, plan_grid_group(plan));
+    if (!starter->has_snapshots) desk->cell = near_cell(starter);
     if (desk->cell) return desk->cell->node;
     choose_entry(starter);
     return starter->entry ? rewind_from(starter, starter->entry->node) : ROOT_NODE;

@@ -54,7 +54,8 @@ bool sweep_cell(struct worker *worker, enum mesh mesh, struct cell *cell)
         struct move *move = &repertoire->moves[i];
         uint32_t *vain_tries = &move->vain_tries[mesh];
         uint64_t effect = 0;
-        if (!is_worth_trying(worker, *vain_tries, VAIN_TRIES)) continue;
+        bool has_its_turn = move->is_guess && first + 1 == count;
+        if (!has_its_turn && !is_worth_trying(worker, *vain_tries, VAIN_TRIES)) continue;
         if (!sweep_try(worker, mesh, move, start, &effect)) return false;
         *vain_tries = effects_include(&effects, effect) ? *vain_tries + 1 : 0;
         effects.each[effects.count++] = effect;

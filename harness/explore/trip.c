@@ -243,8 +243,7 @@ bool trip_travel(struct worker *worker, struct trip *trip, uint32_t start)
     starter_charge(&worker->starter, &trip->landmarks, trip->ticks);
     if (going && !trip->was_set_back && !trip->is_study)
         archive_note_life(worker->archive, trip->node, worker->walker.tick, false);
-    if (going && trip->style == PLAY_MARATHON && !trip->was_cut &&
-        trip->node_offset < desk->trail_size)
+    if (going && trip->keeps_end && !trip->was_cut && trip->node_offset < desk->trail_size)
         going = add_node(worker, trip);
     if (going && trip->style == PLAY_UNSEEN && !trip->was_cut)
         going = walker_arrive(&worker->walker, trip->model);

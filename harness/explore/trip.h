@@ -24,6 +24,7 @@ struct trip {
     uint32_t length;          /* 0 leaves it to the hands */
     uint32_t model;           /* see hands_begin */
     bool is_study;
+    bool keeps_end; /* as a node, though nothing there is new */
     /* It goes on for as long as it finds news, and ends at a setback, on well-known ground, or
      * after more than `tolerance` moves that found nothing. */
     bool is_impatient;

@@ -13,6 +13,8 @@
 enum {
     FIRST_STUDY_TICKS = 200,
     LONGEST_MARATHON = 1 << 20,
+    LONGEST_WAIT = 64,
+    MANY_STATES = 1024,
     PATIENT_ONE_IN = 48,
     LEAK_CHECK_TRIPS = 256
 };
@@ -40,7 +42,7 @@ static bool run_study(struct worker *worker)
 static bool run_marathon(struct worker *worker)
 {
     struct archive *archive = worker->archive;
-    struct trip trip = {.style = PLAY_MARATHON};
+    struct trip trip = {.style = PLAY_MARATHON, .keeps_end = true};
     uint32_t start = archive->marathon;
     if (start == ROOT_NODE || archive->nodes[start].depth > LONGEST_MARATHON ||
         worker_below(worker, 512) == 0)
@@ -50,7 +52,7 @@ static bool run_marathon(struct worker *worker)
     bool going = trip_travel(worker, &trip, start);
     while (going && !trip.was_cut && worker->walker.tick < goal) {
         start = trip.node;
-        trip = (struct trip){.style = PLAY_MARATHON};
+        trip = (struct trip){.style = PLAY_MARATHON, .keeps_end = true};
         going = trip_travel(worker, &trip, start);
     }
     /* A leg that ended badly is tried again from the same place, a few times. */
@@ -86,11 +88,29 @@ static bool has_unseen(struct archive *archive)
     return false;
 }
 
+/* So many that chance will not try every button in each. */
+static bool has_many_states(const struct worker *worker)
+{
+    uint32_t number = plan_grid_group(&worker->novelty.plan);
+    if (number == NO_GROUP) return false;
+    const struct group *group = table_item(&worker->archive->groups, number);
+    return group->size >= MANY_STATES;
+}
+
 static bool run_audition(struct worker *worker)
 {
     bool is_fine = sweep_suits(worker, MESH_FINE) &&
                    (!sweep_suits(worker, MESH_GRID) || worker_below(worker, 2) == 0);
-    return audition_hold(worker, is_fine ? MESH_FINE : MESH_GRID, starter_choose(&worker->starter));
+    uint32_t start = starter_choose(&worker->starter);
+    /* Some inputs work only at the right moment, of a clock that does not count. */
+    if (worker_below(worker, 2) == 0) {
+        struct trip wait = {.style = PLAY_IDLE,
+                            .length = 1 + worker_below(worker, LONGEST_WAIT),
+                            .keeps_end = true};
+        if (!trip_travel(worker, &wait, start)) return false;
+        start = wait.node;
+    }
+    return audition_hold(worker, is_fine ? MESH_FINE : MESH_GRID, start);
 }
 
 static bool run_trip(struct worker *worker)
@@ -132,6 +152,9 @@ static bool take_turn(struct worker *worker)
                                    [PLAY_UNSEEN] = !has_unseen(worker->archive)};
     desk->cell = NULL;
     rota_next(desk, shut);
+    if (desk->style == PLAY_AUDITION && !unswept[MESH_GRID] && !unswept[MESH_FINE] &&
+        has_many_states(worker))
+        audition_guess(worker);
     switch (desk->style) {
     case PLAY_SWEEP: return sweep_cell(worker, MESH_GRID, unswept[MESH_GRID]);
     case PLAY_FINE_SWEEP: return sweep_cell(worker, MESH_FINE, unswept[MESH_FINE]);

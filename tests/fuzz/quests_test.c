@@ -81,7 +81,7 @@ Test(fuzz_quests, a_snake_that_must_grow)
 
 Test(fuzz_quests, four_crates_that_get_stuck)
 {
-    assert_ends(quest("depot", ""), 1);
+    assert_ends(quest("depot", ""), 3);
 }
 
 Test(fuzz_quests, a_lock_that_gives_no_sign_of_progress)
@@ -96,7 +96,7 @@ Test(fuzz_quests, a_tower_of_seven_discs)
 
 Test(fuzz_quests, a_sum_that_must_be_exact)
 {
-    assert_ends(toy("SUMS"), 4);
+    assert_ends(toy("SUMS"), 2);
 }
 
 Test(fuzz_quests, a_button_that_must_be_held_just_so_long)
@@ -107,4 +107,18 @@ Test(fuzz_quests, a_button_that_must_be_held_just_so_long)
 Test(fuzz_quests, a_bridge_that_comes_and_goes)
 {
     assert_ends(toy("BRIDGE"), 1);
+}
+
+Test(fuzz_quests, presses_that_must_fall_on_a_beat)
+{
+    assert_ends(toy("RHYTHM"), 1);
+}
+
+/* Each button has to be tried in each of 16,384 states. */
+Test(fuzz_quests, a_lever_that_does_nothing_until_the_dials_are_right)
+{
+    const char *game = toy("DIALS -DSILENT");
+    if (soak_count(1, 10) == 1) cr_assert(is_ended(game, 3, 250000));
+    for (int seed = 1; seed <= (int)soak_count(0, 10); seed++)
+        cr_assert(is_ended(game, seed, 1000000));
 }

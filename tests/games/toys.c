@@ -13,14 +13,17 @@ struct game {
 };
 
 #if defined DIALS
-/* Four dials of eight places, and a lever that spins them back unless they are right. */
+/* Four dials of eight places, and a lever that spins them back unless they are right. With
+ * -DSILENT it then does nothing. */
 static bool play(struct game *game, struct pad pad, uint8_t pressed)
 {
     if (pressed == BUTTON_A) game->cursor = (game->cursor + 1) % 4;
     if (pressed == BUTTON_B) game->places[game->cursor] = (game->places[game->cursor] + 1) % 8;
     if (pressed != BUTTON_C) return false;
     bool opens = memcmp(game->places, (uint8_t[]){5, 2, 7, 4}, 4) == 0;
+#ifndef SILENT
     memset(game->places, 0, sizeof game->places);
+#endif
     return opens;
 }
 
@@ -78,6 +81,19 @@ static bool play(struct game *game, struct pad pad, uint8_t pressed)
     bool is_there = (game->phase + game->number / 4 * 17) % 60 < 14;
     if (game->number < 0 || (game->number % 4 != 0 && !is_there)) game->number = 0;
     return game->number == 48;
+}
+
+#elif defined RHYTHM
+/* Sixteen presses, each on a beat of the game's own clock. Any other press starts it again. */
+static bool play(struct game *game, struct pad pad, uint8_t pressed)
+{
+    uint32_t tick = game->scenery.tick;
+    if (!pressed) return false;
+    bool is_on_beat = tick % 20 < 3 && game->cursor != (uint8_t)(tick / 20);
+    bool is_right = pressed == (game->stage % 3 ? BUTTON_B : BUTTON_D);
+    game->stage = is_on_beat && is_right ? game->stage + 1 : 0;
+    game->cursor = (uint8_t)(tick / 20);
+    return game->stage == 16;
 }
 
 #else
