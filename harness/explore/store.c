@@ -9,62 +9,13 @@
 #include "explore/coverage.h"
 #include "explore/post.h"
 #include "explore/rows.h"
+#include "explore/selection.h"
 #include "explore/trait.h"
 #include "format/header_codec.h"
 
 static const char magic[8] = "SIMFUZZ\n";
 
 enum { NODE_UNSEEN = 1, CHECKSUM_SIZE = 8, MOST_EXPONENT = 1100 };
-
-/* What of an archive is kept. */
-struct selection {
-    uint32_t node_count, cell_count; /* of the archive, when it was looked at */
-    uint32_t *numbers;               /* each node's new one; 0 if it is dropped */
-    struct buffer cells;
-    uint32_t nodes_kept;
-    uint64_t tape_size;
-};
-
-static void keep_node(struct selection *selection, const struct archive *archive, uint32_t node)
-{
-    for (; node != ROOT_NODE && !selection->numbers[node]; node = archive->nodes[node].parent)
-        selection->numbers[node] = 1;
-}
-
-static bool select_kept(struct selection *selection, struct archive *archive,
-                        uint32_t cells_per_group)
-{
-    uint32_t kept[MOST_GROUPS] = {0};
-    *selection = (struct selection){0};
-    archive_lock(archive);
-    selection->node_count = archive->node_count;
-    selection->numbers = calloc(selection->node_count, sizeof(uint32_t));
-    for (uint32_t i = archive->cells.count; selection->numbers && i-- > 0;) {
-        const struct cell *cell = table_item(&archive->cells, i);
-        if (kept[cell->group]++ >= cells_per_group) continue;
-        keep_node(selection, archive, cell->node);
-        buffer_append(&selection->cells, cell, sizeof *cell);
-    }
-    archive_unlock(archive);
-    if (!selection->numbers || selection->cells.failed) return false;
-    for (uint32_t i = 1; i < selection->node_count && cells_per_group > 0; i++) {
-        const struct node *node = &archive->nodes[i];
-        if (node->unseen && !node->dead_end) keep_node(selection, archive, i);
-    }
-    for (uint32_t i = 1; i < selection->node_count; i++) {
-        if (!selection->numbers[i]) continue;
-        selection->numbers[i] = ++selection->nodes_kept;
-        selection->tape_size += archive->nodes[i].size;
-    }
-    selection->cell_count = (uint32_t)BUFFER_COUNT(selection->cells, struct cell);
-    return true;
-}
-
-static void selection_free(struct selection *selection)
-{
-    free(selection->numbers);
-    buffer_free(&selection->cells);
-}
 
 static void put_real(struct buffer *out, double real)
 {
@@ -113,6 +64,7 @@ static void put_cells(struct buffer *out, const struct archive *archive,
         buffer_put_u32(out, cell->group);
         buffer_put_u32(out, cell->effort);
         buffer_put_u32(out, cell->visits);
+        buffer_put_u32(out, cell->moves_tried);
     }
 }
 
@@ -138,6 +90,22 @@ static void put_traits(struct buffer *out, const struct archive *archive)
     }
 }
 
+static void put_moves(struct buffer *out, const struct repertoire *repertoire)
+{
+    uint32_t count = repertoire->count;
+    buffer_put_u32(out, count);
+    for (const struct move *move = repertoire->moves; move < repertoire->moves + count; move++) {
+        buffer_put_u32(out, move->seat);
+        buffer_put_u32(out, move->is_guess);
+        buffer_put_u32(out, move->vain_tries[MESH_GRID]);
+        buffer_put_u32(out, move->vain_tries[MESH_FINE]);
+        buffer_put_u32(out, move->size);
+        buffer_append(out, move->input, move->size);
+    }
+    for (uint32_t ticks = 1; ticks <= SLOWEST_MOVE_TICKS; ticks++)
+        buffer_put_u32(out, repertoire->effects_after[ticks]);
+}
+
 static void put_code(struct buffer *out, const struct archive *archive)
 {
     for (uint32_t point = 0; archive->coverage > 0 && point < CODE_POINTS; point++) {
@@ -152,7 +120,7 @@ bool store_pack(struct archive *archive, const struct header *match, uint32_t ce
 {
     struct selection selection;
     struct buffer header = {0};
-    bool ok = (select_kept(&selection, archive, cells_per_group) || FAIL_MEMORY(problem)) &&
+    bool ok = (selection_make(&selection, archive, cells_per_group) || FAIL_MEMORY(problem)) &&
               header_encode(match, &header, problem);
     if (ok) {
         buffer_append(out, magic, sizeof magic);
@@ -164,6 +132,7 @@ bool store_pack(struct archive *archive, const struct header *match, uint32_t ce
         put_nodes(out, archive, &selection);
         put_cells(out, archive, &selection);
         put_traits(out, archive);
+        put_moves(out, &archive->repertoire);
         put_code(out, archive);
         buffer_put_u64(out, hash_bytes(out->data, out->size));
     }
@@ -252,6 +221,7 @@ static bool take_cells(struct cursor *cursor, struct archive *archive)
         cell.group = cursor_u32(cursor);
         cell.effort = cursor_u32(cursor);
         cell.visits = cursor_u32(cursor);
+        cell.moves_tried = cursor_u32(cursor);
         cell.renewal_effort = cell.effort;
         if (cell.group >= archive->groups.count) return false;
         if (cell.node < archive->node_count && table_add(&archive->cells, &cell))
@@ -283,6 +253,30 @@ static bool take_traits(struct cursor *cursor, struct archive *archive)
     return true;
 }
 
+static bool take_moves(struct cursor *cursor, const struct header *match,
+                       struct repertoire *repertoire)
+{
+    uint32_t count = cursor_u32(cursor);
+    if (count > MOST_MOVES) return false;
+    for (struct move *move = repertoire->moves; move < repertoire->moves + count; move++) {
+        move->seat = cursor_u32(cursor);
+        move->is_guess = cursor_u32(cursor) != 0;
+        move->vain_tries[MESH_GRID] = cursor_u32(cursor);
+        move->vain_tries[MESH_FINE] = cursor_u32(cursor);
+        move->size = cursor_u32(cursor);
+        const uint8_t *input = cursor_take(cursor, move->size);
+        bool fits = match->variable_input ? move->size <= match->input_size
+                                          : move->size == match->input_size;
+        if (!input || !fits || move->size > LONGEST_MOVE || move->seat >= match->players)
+            return false;
+        memcpy(move->input, input, move->size);
+    }
+    repertoire->count = count;
+    for (uint32_t ticks = 1; ticks <= SLOWEST_MOVE_TICKS; ticks++)
+        repertoire->effects_after[ticks] = cursor_u32(cursor);
+    return true;
+}
+
 static bool take_code(struct cursor *cursor, struct archive *archive)
 {
     while (cursor->left > 0 && !cursor->overrun) {
@@ -303,8 +297,9 @@ bool store_unpack(const struct buffer *bytes, const struct header *match, bool a
     archive->states = cursor_u64(&cursor);
     if (another_build) archive->states = 0;
     bool ok = take_nodes(&cursor, match, another_build, archive) &&
-              (another_build || (take_cells(&cursor, archive) && take_traits(&cursor, archive) &&
-                                 take_code(&cursor, archive)));
+              (another_build ||
+               (take_cells(&cursor, archive) && take_traits(&cursor, archive) &&
+                take_moves(&cursor, match, &archive->repertoire) && take_code(&cursor, archive)));
     return (ok && !cursor.overrun) || is_damaged(problem);
 }
 
@@ -313,7 +308,7 @@ bool store_make_room(struct archive *archive, const struct header *match, struct
     uint32_t cells_per_group = archive->cells.count;
     for (bool fits = false; !fits && cells_per_group > 0;) {
         struct selection selection;
-        bool selected = select_kept(&selection, archive, cells_per_group /= 2);
+        bool selected = selection_make(&selection, archive, cells_per_group /= 2);
         fits = selection.nodes_kept < archive->node_capacity / 2 &&
                selection.tape_size < archive->tape_capacity / 2 &&
                selection.cell_count < archive->cells.capacity / 2;

@@ -7,6 +7,7 @@
  *   nodes          parent, flags and size, 32 bits each; then the rows (see explore/rows.h)
  *   groups, cells  what was new, by 64-bit key, with the node that leads there and its tallies
  *   traits         the ticks studied with hands on and off, 64 bits each; then a list of them
+ *   moves          the repertoire, each with its tallies; then how often one took 1 to 16 ticks
  *   code           up to the checksum: each point reached and its counts, 32 bits each
  *   checksum       XXH3-64 of all before it
  */
@@ -18,8 +19,8 @@
 
 enum { STORE_VERSION = 1 };
 
-/* Workers may be running. Each group keeps its newest `cells_per_group`, and the nodes that lead to
- * those. With UINT32_MAX nothing that matters is lost. */
+/* Workers may be running. For `cells_per_group` see explore/selection.h; with UINT32_MAX nothing
+ * that matters is lost. */
 bool store_pack(struct archive *archive, const struct header *match, uint32_t cells_per_group,
                 struct buffer *out, struct problem *problem);
 

@@ -47,6 +47,15 @@ Test(fuzz_run, short_runs_on_one_folder_add_up)
     assert_member(found, "resumed", "true");
 }
 
+Test(fuzz_run, a_sweep_goes_on_where_it_stopped)
+{
+    const char *dials = build_game("tests/games/toys.c", "-DDIALS -DMARK");
+    struct outcome last = {0};
+    for (int run = 0; run < 10; run++)
+        last = simctl("fuzz --sim %s --jobs 1 --ticks 25000 -o out", dials);
+    cr_assert_geq(count_at(last, "states"), 4 * 8 * 8 * 8 * 8);
+}
+
 Test(fuzz_run, a_finding_stays_one_until_a_rebuild_fixes_it)
 {
     const char *file = member(search(vault(""), "--ticks 500000 --first"), "findings.0.file");
