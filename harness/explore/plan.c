@@ -61,15 +61,23 @@ void plan_wake(struct plan *plan, struct archive *archive, const struct sight *s
         watched->group = use_group(plan, archive, sight_slot(sight, slot)->family, TIER_SINGLE);
 }
 
+/* Two long numbers side by side are a map. A way that winds through it soon stops leading to new
+ * values of either, so their pairs must count for more. */
+static float reach_ticks(const struct plan *plan, const struct combination *landmark)
+{
+    enum { MAP_TICKS = 128, MAP_BONUS = 4 };
+    double first = trait_reach_ticks(plan_watched(plan, landmark->slots[0])->trait);
+    if (landmark->count == 1) return (float)first;
+    double second = trait_reach_ticks(plan_watched(plan, landmark->slots[1])->trait);
+    return (float)sqrt(first * second) * (fmin(first, second) >= MAP_TICKS ? MAP_BONUS : 1);
+}
+
 static void add_landmark(struct plan *plan, const struct combination *combination)
 {
     if (combination->group == NO_GROUP || plan->landmark_count == MOST_LANDMARKS) return;
     struct combination *landmark = &plan->landmarks[plan->landmark_count++];
-    double product = 1;
-    for (uint32_t i = 0; i < combination->count; i++)
-        product *= trait_reach_ticks(plan_watched(plan, combination->slots[i])->trait);
     *landmark = *combination;
-    landmark->reach_ticks = (float)pow(product, 1.0 / combination->count);
+    landmark->reach_ticks = reach_ticks(plan, landmark);
 }
 
 static int scales_of(const struct census *census, const struct member *member)

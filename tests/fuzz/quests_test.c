@@ -56,12 +56,17 @@ Test(fuzz_quests, recipes_behind_menus_in_a_described_heap)
 
 Test(fuzz_quests, a_course_driven_with_a_stick)
 {
-    assert_ends(quest("rally", ""), 2);
+    assert_ends(quest("rally", ""), 7);
 }
 
 Test(fuzz_quests, two_players_who_open_each_others_gates)
 {
     assert_ends(quest("duet", ""), 2);
+}
+
+Test(fuzz_quests, a_course_among_sparks)
+{
+    assert_ends(quest("rally", "-DLIVELY"), 6);
 }
 
 Test(fuzz_quests, a_platformer_among_sparks)

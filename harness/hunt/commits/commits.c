@@ -41,9 +41,9 @@ static bool recorded_commit(struct hunt *hunt, struct commit *commit)
                  strspn(text, "0123456789abcdef") == length;
     bool found = is_id && git_resolve(text, commit) && strncmp(commit->id, text, length) == 0;
     if (!is_id)
-        return FAIL_ASKING(&hunt->problem, "--good", VERDICT_USAGE,
-                           "the recording names no commit; give one with --good REV");
-    if (!found)
+        (void)FAIL_ASKING(&hunt->problem, "--good", VERDICT_USAGE,
+                          "the recording names no commit; give one with --good REV");
+    else if (!found)
         problem_set(&hunt->problem, VERDICT_USAGE,
                     "the recording's commit %s is not in this repository; fetch it, or give "
                     "--good REV",
