@@ -18,11 +18,12 @@ static double guided_ticks(const char *game, int seed, unsigned budget)
 {
     struct buffer text;
     struct problem problem;
-    /* With no time limit, the count is the same on any machine. Shrinking takes a minute at most.
-     */
+    /* With no time limit, the count is the same on any machine. The signal cuts shrinking short. */
     bench_shell(0,
                 "rm -rf out; simctl fuzz --sim ./%s.so --seed %d --players %d --jobs 1 --first "
-                "--ticks %u -o out --json >result.json 2>/dev/null; test $? -le 1",
+                "--ticks %u -o out --json >result.json 2>/dev/null & pid=$!; "
+                "while kill -0 $pid 2>/dev/null && ! ls out/*.simrec >/dev/null 2>&1; do "
+                "sleep 0.1; done; kill $pid 2>/dev/null; wait $pid; test $? -le 1",
                 game, seed, SEATS, budget);
     if (!file_read("result.json", 1 << 20, &text, &problem)) bench_fail("%s", problem.message);
     cJSON *result = cJSON_Parse((const char *)text.data);
@@ -118,13 +119,17 @@ static void race_on_vault(void)
 
 static void race_on_derelict(int bug)
 {
-    enum { BUDGET = 2000000 };
+    enum { SEEDS = 5, BUDGET = 2000000 };
     char game[32];
     char flags[64];
     snprintf(game, sizeof game, "planted%d", bug);
     snprintf(flags, sizeof flags, "-DBUG=%d -I\"$ROOT/sim\"", bug);
     bench_build_game(game, "tests/games/planted.c " DERELICT_PARTS, flags);
-    show(game, "guided", guided_ticks(game, 1, BUDGET));
+    for (int seed = 1; seed <= SEEDS; seed++) {
+        char search[32];
+        snprintf(search, sizeof search, "seed %d, guided", seed);
+        show(game, search, guided_ticks(game, seed, BUDGET));
+    }
     show(game, "blind", blind_ticks(game, BUDGET));
 }
 

@@ -159,7 +159,8 @@ static void tick(const simctl_match *match, void *state, const simctl_input *inp
     if (is_on(match, "waits")) wait_in_every_way();
     if (is_on(match, "set")) game->gold += read_new_memory(1);
     if (is_on(match, "unset")) game->gold += read_new_memory(0);
-    if (is_on(match, "spoil") && getenv("CALLS_FILE")) spoil(getenv("CALLS_FILE"));
+    const char *path = is_on(match, "spoil") ? getenv("CALLS_FILE") : NULL;
+    if (path) spoil(path);
 }
 
 ZOO_SIM(.name = "library_calls")

@@ -5,6 +5,13 @@
 #define PART value
 #endif
 
+#ifndef TYPE
+#define TYPE int64_t
+#endif
+#ifndef VALUE
+#define VALUE n
+#endif
+
 struct game {
     uint32_t tick;
     TYPE value;
